@@ -1,0 +1,1 @@
+//! Interprocedural optimisations of planish.

@@ -1,0 +1,1 @@
+//! The LLVM IR data structures of planish.

@@ -1,0 +1,1 @@
+//! Loop optimisations of planish.

@@ -1,0 +1,1 @@
+//! Verifier of LLVM IR and its debug info.

@@ -1,0 +1,1 @@
+//! A parallel optimiser and pass infrastructure for LLVM IR.
