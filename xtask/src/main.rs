@@ -1,1 +1,48 @@
-fn main() {}
+//! The project's chores, run as `cargo xtask COMMAND`.
+
+mod bench;
+mod setup;
+mod workspace;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::workspace::{cargo, run_visibly};
+
+/// The project's chores. Each installs what it needs on Debian, and names what is missing elsewhere.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Install what the tests need, without running them
+    Setup,
+    /// Run every test of the workspace
+    Test {
+        /// Passed on to `cargo test`
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Rewrite the expected output of the file tests
+    Bless {
+        /// Only the tests whose name contains this
+        filter: Option<String>,
+    },
+    /// Measure planish beside the fastest LLVM 22 at hand
+    Bench(bench::Options),
+}
+
+fn main() -> Result<()> {
+    match Chore::parse() {
+        Chore::Setup => setup::provide(&[setup::LLVM, setup::TESTS]),
+        Chore::Test { arguments } => {
+            setup::provide(&[setup::LLVM, setup::TESTS])?;
+            run_visibly(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(arguments))
+        }
+        Chore::Bless { filter } => {
+            setup::provide(&[setup::LLVM])?;
+            run_visibly(
+                cargo().args(["test", "-p", "planish", "--test", "files"]).args(filter).env("UPDATE_EXPECT", "1"),
+            )
+        }
+        Chore::Bench(options) => bench::run(&options),
+    }
+}

@@ -1,0 +1,156 @@
+//! Turns the programs of `bench/corpus.toml` into the unoptimised IR that clang and rustc emit.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use planish_testkit::{EMIT_RUST_IR, Run, emit_ir, llvm};
+use serde::Deserialize;
+
+use crate::workspace::{cargo, root};
+
+/// One table of `bench/corpus.toml`, whose first lines explain the fields.
+#[derive(Deserialize, Hash)]
+#[serde(deny_unknown_fields)]
+pub struct Program {
+    driver: PathBuf,
+    #[serde(default, rename = "crate")]
+    package: BTreeMap<String, String>,
+    #[serde(default)]
+    include: Vec<String>,
+    #[serde(default)]
+    sources: Vec<String>,
+    #[serde(default)]
+    flags: Vec<String>,
+}
+
+/// The programs with these names, or all of them if none is named.
+pub fn select(names: &[String]) -> Result<BTreeMap<String, Program>> {
+    let mut programs: BTreeMap<String, Program> =
+        toml::from_str(&fs::read_to_string(root().join("bench/corpus.toml"))?)?;
+    if let Some(unknown) = names.iter().find(|name| !programs.contains_key(*name)) {
+        bail!("there is no program `{unknown}`; there are: {}", programs.into_keys().collect::<Vec<_>>().join(" "));
+    }
+    programs.retain(|name, _| names.is_empty() || names.contains(name));
+    Ok(programs)
+}
+
+/// The files under `folder` that match a shell pattern, in order of name.
+pub fn find(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+    let folder = glob::Pattern::escape(&folder.to_string_lossy());
+    Ok(glob::glob(&format!("{folder}/{pattern}"))?.collect::<Result<_, _>>()?)
+}
+
+impl Program {
+    /// Whether the program links with Rust's standard library.
+    pub fn is_rust(&self) -> bool {
+        self.driver.extension().is_some_and(|extension| extension == "rs")
+    }
+
+    /// The program's modules in the format `bc` or `ll`. They are built again whenever its driver or table changes.
+    pub fn modules(&self, name: &str, debug: bool, format: &str) -> Result<Vec<PathBuf>> {
+        let mut recipe = DefaultHasher::new();
+        (self, debug, fs::read(self.driver())?, Command::new("rustc").arg("-V").run()?).hash(&mut recipe);
+        let folder = super::cache().join(format!("{name}-{:016x}", recipe.finish()));
+        if !folder.exists() {
+            let scratch = tempfile::tempdir_in(super::cache())?;
+            let built = scratch.path().join("ir");
+            fs::create_dir(&built)?;
+            let manifest = self.write_package(&scratch.path().join("package"))?;
+            let emit = if self.is_rust() { Self::emit_with_rustc } else { Self::emit_with_clang };
+            emit(self, &manifest, debug, &built).with_context(|| format!("cannot build the IR of {name}"))?;
+            for module in find(&built, "*.bc")? {
+                llvm("llvm-dis").arg(module).run()?;
+            }
+            fs::rename(built, &folder)?;
+        }
+        find(&folder, &format!("*.{format}"))
+    }
+
+    fn driver(&self) -> PathBuf {
+        root().join("bench/programs").join(&self.driver)
+    }
+
+    /// Writes a Cargo package that depends on the program's crate, and returns its manifest.
+    fn write_package(&self, folder: &Path) -> Result<PathBuf> {
+        fs::create_dir_all(folder.join("src"))?;
+        fs::write(folder.join("src/main.rs"), if self.is_rust() { fs::read(self.driver())? } else { Vec::new() })?;
+        let needs: String = self.package.iter().map(|(name, version)| format!("{name} = {version:?}\n")).collect();
+        let manifest = folder.join("Cargo.toml");
+        fs::write(
+            &manifest,
+            format!("[package]\nname = 'driver'\nedition = '2024'\n[workspace]\n[dependencies]\n{needs}"),
+        )?;
+        Ok(manifest)
+    }
+
+    /// Where Cargo has unpacked the program's crate.
+    fn package_root(&self, manifest: &Path) -> Result<PathBuf> {
+        #[derive(Deserialize)]
+        struct Metadata {
+            packages: Vec<Package>,
+        }
+        #[derive(Deserialize)]
+        struct Package {
+            name: String,
+            manifest_path: PathBuf,
+        }
+        let json = cargo().args(["metadata", "--format-version=1", "--manifest-path"]).arg(manifest).run()?;
+        let packages = serde_json::from_slice::<Metadata>(&json)?.packages;
+        let package = packages.into_iter().find(|package| self.package.contains_key(&package.name));
+        Ok(package.map_or_else(|| manifest.to_owned(), |package| package.manifest_path).with_file_name(""))
+    }
+
+    fn emit_with_clang(&self, manifest: &Path, debug: bool, folder: &Path) -> Result<()> {
+        let package = self.package_root(manifest)?;
+        let mut units = vec![(self.driver(), folder.join("driver.bc"))];
+        for pattern in &self.sources {
+            for source in find(&package, pattern)? {
+                let module = folder.join(source.file_name().expect("a source is a file")).with_extension("bc");
+                units.push((source, module));
+            }
+        }
+        for (source, module) in units {
+            let includes = self.include.iter().flat_map(|path| ["-I".into(), package.join(path)]);
+            emit_ir(&source, &module).args(&self.flags).args(includes).args(debug.then_some("-g")).run()?;
+        }
+        Ok(())
+    }
+
+    fn emit_with_rustc(&self, manifest: &Path, debug: bool, folder: &Path) -> Result<()> {
+        // Naming the target keeps the flags away from build scripts.
+        let host = Command::new("rustc").args(["--print", "host-tuple"]).run_text()?;
+        let target = manifest.with_file_name("target");
+        let flags = format!("--emit=llvm-bc {} -Cdebuginfo={}", EMIT_RUST_IR.join(" "), if debug { 2 } else { 0 });
+        let mut build = cargo();
+        build.args(["build", "--release", "--target", host.trim(), "--manifest-path"]).arg(manifest);
+        build.env("RUSTFLAGS", flags).env("CARGO_TARGET_DIR", &target).run()?;
+        for module in find(&target.join(host.trim()), "release/deps/*.bc")? {
+            fs::rename(&module, folder.join(module.file_name().expect("a module is a file")))?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_program_has_its_driver() {
+        let programs = select(&[]).unwrap();
+        assert!(!programs.is_empty());
+        for (name, program) in programs {
+            assert!(program.driver().is_file(), "{name}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_program_is_refused_with_the_choices() {
+        let error = select(&["sqlight".to_owned()]).err().unwrap().to_string();
+        assert!(error.contains("`sqlight`") && error.contains("sqlite"), "{error}");
+    }
+}

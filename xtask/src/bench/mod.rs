@@ -1,0 +1,104 @@
+//! `cargo xtask bench`: planish beside LLVM 22, on the programs of `bench/corpus.toml`.
+
+mod checks;
+mod corpus;
+mod measure;
+mod table;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use planish_testkit::{LLVM_RELEASE, Run, llvm};
+
+use self::checks::{Check, Contest};
+use self::table::Table;
+use crate::setup;
+use crate::workspace::{self, Subject};
+
+/// The command line of `cargo xtask bench`.
+#[derive(clap::Args)]
+pub struct Options {
+    /// Programs of bench/corpus.toml [default: all]
+    programs: Vec<String>,
+    /// What to measure [default: all]
+    #[arg(long, value_delimiter = ',')]
+    check: Vec<Check>,
+    /// The optimisation level
+    #[arg(long, default_value = "2", value_parser = ["0", "1", "2", "3", "s", "z"])]
+    level: String,
+    /// The format of input and output
+    #[arg(long, default_value = "bc", value_parser = ["bc", "ll"])]
+    format: String,
+    /// Build the programs with debug info
+    #[arg(long)]
+    debug: bool,
+    /// How often to repeat each measurement, of which the best counts
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+    #[command(flatten)]
+    subject: Subject,
+}
+
+/// Prints a Markdown table for each check.
+pub fn run(options: &Options) -> Result<()> {
+    let programs = corpus::select(&options.programs)?;
+    setup::provide(&[setup::LLVM, setup::BENCHMARK])?;
+    let planish = options.subject.binary("release")?;
+    fs::create_dir_all(cache())?;
+    let fastest_llvm = fastest_llvm()?;
+    let checks = if options.check.is_empty() { Check::value_variants() } else { &options.check };
+
+    let mut failures = 0;
+    for &check in checks {
+        let mut table = Table::start(&format!("{check:?}, on .{} files", options.format), check.columns());
+        for (name, program) in &programs {
+            let contest = Contest {
+                planish: &planish,
+                fastest_llvm: &fastest_llvm,
+                level: format!("-O{}", options.level),
+                rounds: options.rounds.into(),
+                modules: program.modules(name, options.debug, &options.format)?,
+                is_rust: program.is_rust(),
+                scratch: tempfile::tempdir()?,
+            };
+            match contest.run(check) {
+                Ok(figures) => table.add(name, figures),
+                Err(error) => {
+                    eprintln!("{name} failed: {error:#}");
+                    failures += 1;
+                }
+            }
+        }
+        table.finish();
+    }
+    ensure!(failures == 0, "{failures} of the measurements failed");
+    Ok(())
+}
+
+/// Where the benchmark keeps what it builds.
+fn cache() -> PathBuf {
+    workspace::target().join("bench")
+}
+
+/// An `opt` on the profile-optimised LLVM inside rustc if that is the right release, and the installed `opt` if not.
+fn fastest_llvm() -> Result<PathBuf> {
+    let libraries = PathBuf::from(Command::new("rustc").args(["--print", "sysroot"]).run_text()?.trim()).join("lib");
+    let Some(library) = corpus::find(&libraries, &format!("libLLVM.so.{LLVM_RELEASE}*"))?.pop() else {
+        eprintln!("This rustc has no LLVM {LLVM_RELEASE}, so the rival is the installed `opt`, which is slower.");
+        return Ok(llvm("opt").get_program().into());
+    };
+
+    let driver = cache().join("llvm-opt");
+    llvm("clang")
+        .args(["-O2", "-I", &setup::llvm_headers()?])
+        .args([workspace::root().join("bench/llvm_opt.c"), library])
+        .arg(format!("-Wl,-rpath,{}", libraries.display()))
+        .arg("-o")
+        .arg(&driver)
+        .run()
+        .context("cannot build the driver for rustc's LLVM")?;
+    Ok(driver)
+}

@@ -1,0 +1,55 @@
+//! A Markdown table that is printed row by row, as the figures arrive.
+
+/// A table with one row of figures for each program.
+pub struct Table {
+    columns: &'static [&'static str],
+    rows: Vec<Vec<f64>>,
+}
+
+impl Table {
+    /// Prints the title and the heading.
+    pub fn start(title: &str, columns: &'static [&'static str]) -> Table {
+        println!("\n{title}\n\n| program  | {} |", columns.join(" | "));
+        println!("|----------|{}", columns.iter().map(|name| "-".repeat(name.len() + 1) + ":|").collect::<String>());
+        Table { columns, rows: Vec::new() }
+    }
+
+    /// Prints a row.
+    pub fn add(&mut self, name: &str, figures: Vec<f64>) {
+        self.print(name, &figures);
+        self.rows.push(figures);
+    }
+
+    /// Prints the geometric mean of each column.
+    pub fn finish(self) {
+        if self.rows.len() > 1 {
+            self.print("geomean", &self.geometric_means());
+        }
+    }
+
+    fn geometric_means(&self) -> Vec<f64> {
+        let sum_of_logs = |column: usize| self.rows.iter().map(|row| row[column].ln()).sum::<f64>();
+        (0..self.columns.len()).map(|column| (sum_of_logs(column) / self.rows.len() as f64).exp()).collect()
+    }
+
+    fn print(&self, name: &str, figures: &[f64]) {
+        let cells = self
+            .columns
+            .iter()
+            .zip(figures)
+            .map(|(column, figure)| format!(" {figure:width$.2} |", width = column.len()));
+        println!("| {name:8} |{}", cells.collect::<String>());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gain_and_an_equal_loss_cancel_in_the_mean() {
+        let table = Table { columns: &["ratio", "time"], rows: vec![vec![4.0, 2.0], vec![0.25, 8.0]] };
+        let means = table.geometric_means();
+        assert!((means[0] - 1.0).abs() < 1e-9 && (means[1] - 4.0).abs() < 1e-9, "{means:?}");
+    }
+}

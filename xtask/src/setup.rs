@@ -1,0 +1,124 @@
+//! What the chores need besides Rust, and installing it from Debian's packages.
+
+use std::fmt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, bail};
+use planish_testkit::{LLVM_RELEASE, Run, llvm, llvm_of};
+
+use crate::workspace::run_visibly;
+
+/// Something that must be on the machine, and the Debian package that has it.
+pub type Need = (Probe, &'static str);
+
+/// What every chore needs.
+pub const LLVM: &[Need] = &[
+    (Probe::Llvm(LLVM_RELEASE, "opt"), "llvm-22"),
+    (Probe::Llvm(LLVM_RELEASE, "clang"), "clang-22"),
+    (Probe::Llvm(LLVM_RELEASE, "ld.lld"), "lld-22"),
+    (Probe::Header("vector"), "g++"),
+];
+
+/// What the tests need besides [`LLVM`].
+pub const TESTS: &[Need] = &[
+    // Gives a program a terminal as its output.
+    (Probe::Program("script"), "bsdutils"),
+];
+
+/// What the benchmark needs besides [`LLVM`].
+pub const BENCHMARK: &[Need] = &[
+    (Probe::LlvmHeaders, "llvm-22-dev"),
+    (Probe::Header("nlohmann/json.hpp"), "nlohmann-json3-dev"),
+    (Probe::Header("eigen3/Eigen/Dense"), "libeigen3-dev"),
+];
+
+/// A way to tell whether something is installed.
+#[derive(Clone, Copy)]
+pub enum Probe {
+    /// A tool of a release of LLVM.
+    Llvm(u32, &'static str),
+    /// The headers of LLVM's C API.
+    LlvmHeaders,
+    /// A program on the `PATH`.
+    Program(&'static str),
+    /// A C or C++ header on the default search path.
+    Header(&'static str),
+}
+
+impl Probe {
+    fn finds_it(self) -> bool {
+        let starts = |mut command: Command| command.arg("--version").input("").outcome().is_ok();
+        match self {
+            Probe::Llvm(release, tool) => starts(llvm_of(release, tool)),
+            Probe::Program(name) => starts(Command::new(name)),
+            Probe::LlvmHeaders => llvm_headers().is_ok_and(|folder| Path::new(&folder).join("llvm-c/Core.h").exists()),
+            Probe::Header(name) => {
+                let source = format!("#if !__has_include(<{name}>)\n#error\n#endif\n");
+                llvm("clang").args(["-xc++", "-E", "-"]).input(source).run().is_ok()
+            }
+        }
+    }
+}
+
+impl fmt::Display for Probe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Probe::Llvm(release, tool) => write!(f, "{tool}-{release} on the PATH, or {tool} in $LLVM_{release}_BIN"),
+            Probe::LlvmHeaders => write!(f, "the headers of LLVM {LLVM_RELEASE}"),
+            Probe::Program(name) => write!(f, "{name} on the PATH"),
+            Probe::Header(name) => write!(f, "the header <{name}>"),
+        }
+    }
+}
+
+/// The folder that holds LLVM's headers.
+pub fn llvm_headers() -> Result<String> {
+    Ok(llvm("llvm-config").arg("--includedir").run_text()?.trim().to_owned())
+}
+
+/// Makes sure of everything in `groups`: on Debian by installing it, elsewhere by failing with a list of what is missing.
+pub fn provide(groups: &[&[Need]]) -> Result<()> {
+    let mut missing = groups.concat();
+    missing.retain(|(probe, _)| !probe.finds_it());
+    if !missing.is_empty() && Path::new("/etc/debian_version").exists() {
+        if let Err(error) = install(missing.iter().map(|&(_, package)| package).collect()) {
+            eprintln!("{error:#}");
+        }
+        missing.retain(|(probe, _)| !probe.finds_it());
+    }
+    if !missing.is_empty() {
+        let lines = missing.iter().map(|(probe, package)| format!("\n  {probe} (Debian's package {package})"));
+        bail!("these are needed and missing:{}", lines.collect::<String>());
+    }
+    Ok(())
+}
+
+fn install(packages: Vec<&str>) -> Result<()> {
+    eprintln!("Installing {}", packages.join(" "));
+    let is_root = Command::new("id").arg("-u").run_text()?.trim() == "0";
+    let apt_get = || {
+        let mut command = Command::new(if is_root { "env" } else { "sudo" });
+        command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "-oDPkg::Lock::Timeout=300"]);
+        command
+    };
+    // An unrelated source that cannot be reached fails the update, though Debian's own lists were fetched.
+    if let Err(error) = run_visibly(apt_get().arg("update")) {
+        eprintln!("{error:#}");
+    }
+    run_visibly(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(packages))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn probes_tell_present_from_absent() {
+        assert!(LLVM.iter().all(|(probe, _)| probe.finds_it()));
+        for absent in [Probe::Llvm(LLVM_RELEASE, "absent"), Probe::Program("planish-absent"), Probe::Header("absent.h")]
+        {
+            assert!(!absent.finds_it(), "{absent}");
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Places in the checkout, and building planish.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// The root of the checkout.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
+
+/// Where build products and caches go.
+pub fn target() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
+/// A `cargo` command that runs in the root of the checkout.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(root());
+    cargo
+}
+
+/// Runs a command on our own terminal, and fails if it does.
+pub fn run_visibly(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    ensure!(status.success(), "{command:?} failed: {status}");
+    Ok(())
+}
+
+/// Which planish binary a chore works on.
+#[derive(clap::Args)]
+pub struct Subject {
+    /// Use this planish binary instead of building one
+    #[arg(long, value_name = "PATH")]
+    planish: Option<PathBuf>,
+}
+
+impl Subject {
+    /// The path of the binary. Unless one was named, it is built with the given Cargo profile.
+    pub fn binary(&self, profile: &str) -> Result<PathBuf> {
+        if let Some(path) = &self.planish {
+            return path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
+        }
+        run_visibly(cargo().args(["build", "--locked", "--bin", "planish", "--profile", profile]))?;
+        Ok(target().join(if profile == "dev" { "debug" } else { profile }).join("planish"))
+    }
+}
