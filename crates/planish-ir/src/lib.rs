@@ -1,1 +1,58 @@
-//! The LLVM IR data structures of planish.
+//! LLVM IR in memory.
+//!
+//! A [`Module`] is a set of append-only interners, a table of [`Global`]s and one self-contained [`Body`] for each
+//! defined function. Constants and globals have no use lists, so any number of threads can each edit a body of their own
+//! while they share the module. Methods of a body that need the module take it as their first parameter, `m`.
+
+#![warn(missing_docs)]
+
+mod attributes;
+mod body;
+mod branch_weights;
+mod builder;
+mod call;
+mod constant;
+mod data_layout;
+mod dominators;
+mod effects;
+mod global;
+mod int;
+mod intern;
+pub mod intrinsics;
+mod keyword;
+mod layout;
+mod mentions;
+pub mod metadata;
+mod module;
+mod opcode;
+mod operation;
+mod requests;
+mod symbol;
+mod types;
+mod value;
+
+pub use attributes::*;
+pub use body::*;
+pub use builder::Builder;
+pub use call::{Call, CallSite, CallSiteId};
+pub use constant::{Constant, ConstantExpr, InlineAsm};
+/// Dense side tables indexed by [`Inst`], [`Block`] or [`GlobalId`].
+pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+pub use data_layout::{Align, DataLayout, DataLayoutError};
+pub use dominators::Dominators;
+pub use effects::Effects;
+pub use global::*;
+pub use int::Int;
+pub use intrinsics::Intrinsic;
+pub use mentions::{GlobalFinder, with_parts};
+pub use metadata::{Attachments, Md, MdKind, Metadata, Node, NodeKind, NodeMap, NodeTable};
+pub use module::Module;
+pub use opcode::{AtomicOrdering, Flags, Opcode, Predicate, RmwOp, TailKind};
+pub use operation::{Access, Allocation, Operation, SyncScope};
+pub use symbol::Symbol;
+pub use types::{FunctionType, StructBody, TargetType, Type, TypeKind};
+pub use value::Value;
+
+/// How deeply constants and literal types may nest. Readers refuse more, so code may recurse over those. Named structs
+/// and metadata have no such limit.
+pub const MAX_NESTING: usize = 512;

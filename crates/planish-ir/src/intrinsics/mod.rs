@@ -1,0 +1,5 @@
+//! The intrinsics that planish knows.
+
+mod table;
+
+pub use table::*;

@@ -1,0 +1,164 @@
+//! Finding, replacing and deleting the globals that constants mention. Globals have no use lists, so edits to them
+//! are batched.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::global::Fate;
+use crate::{Body, Constant, ConstantExpr, GlobalId, Module, Value};
+
+/// Walks constants down to their globals, entering each composite constant once until it is reset.
+#[derive(Default)]
+pub struct GlobalFinder {
+    seen: FxHashSet<Value>,
+    stack: Vec<Value>,
+}
+
+impl GlobalFinder {
+    /// Forgets which constants have been entered.
+    pub fn reset(&mut self) {
+        if !self.seen.is_empty() {
+            self.seen = FxHashSet::default();
+        }
+    }
+
+    /// Reports the globals in `value`, perhaps more than once.
+    #[inline]
+    pub fn find(&mut self, m: &Module, value: Value, found: &mut impl FnMut(GlobalId)) {
+        match value.as_global() {
+            Some(global) => found(global),
+            None if value.may_mention_globals() => self.find_nested(m, value, found),
+            None => {}
+        }
+    }
+
+    fn find_nested(&mut self, m: &Module, value: Value, found: &mut dyn FnMut(GlobalId)) {
+        self.stack.push(value);
+        while let Some(value) = self.stack.pop() {
+            let mut parts = m.constant_data(value).into_iter().flat_map(Constant::parts).peekable();
+            match value.as_global() {
+                Some(global) => found(global),
+                None if parts.peek().is_some() && self.seen.insert(value) => {
+                    self.stack.extend(parts.filter(|part| part.may_mention_globals()));
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Reports the globals that a body's instructions and personality mention. Debug records do not count.
+    pub fn find_in_body(&mut self, m: &Module, body: &Body, found: &mut impl FnMut(GlobalId)) {
+        let operands = body.all_insts().flat_map(|inst| body.operands(inst));
+        operands.chain(&body.personality).for_each(|&operand| self.find(m, operand, found));
+    }
+}
+
+impl Module {
+    /// `value` with each global replaced by what `replace` gives, or `None` if that is `None` for any of them.
+    /// `memo` holds the results for composite constants, and may be shared by calls with one `replace`.
+    pub fn map_globals(
+        &self,
+        value: Value,
+        replace: &impl Fn(GlobalId) -> Option<Value>,
+        memo: &mut FxHashMap<Value, Option<Value>>,
+    ) -> Option<Value> {
+        if let Some(global) = value.as_global() {
+            return replace(global);
+        }
+        let Some(constant) = self.constant_data(value).filter(|constant| constant.parts().next().is_some()) else {
+            return Some(value);
+        };
+        if let Some(&known) = memo.get(&value) {
+            return known;
+        }
+        // Readers bound the depth by `MAX_NESTING`.
+        let parts: Option<Vec<_>> = constant.parts().map(|part| self.map_globals(part, replace, memo)).collect();
+        let result = parts.and_then(|parts| match constant.parts().eq(parts.iter().copied()) {
+            true => Some(value),
+            false => Some(self.constant(self.constant_type(value), with_parts(constant, parts)?)),
+        });
+        memo.insert(value, result);
+        result
+    }
+
+    /// `value` after all replacements of globals so far, or `None` if it mentions a deleted one.
+    #[inline]
+    pub fn surviving(&self, value: Value) -> Option<Value> {
+        if self.has_retired_globals && value.may_mention_globals() { self.follow_fates(value) } else { Some(value) }
+    }
+
+    fn follow_fates(&self, value: Value) -> Option<Value> {
+        self.map_globals(value, &|id| self.successor_of(id), &mut FxHashMap::default())
+    }
+
+    fn successor_of(&self, id: GlobalId) -> Option<Value> {
+        match self.global(id).fate {
+            Fate::Live => Some(id.into()),
+            Fate::Deleted => None,
+            Fate::ReplacedBy(replacement) => self.follow_fates(replacement),
+        }
+    }
+
+    /// Deletes globals that nothing else mentions, metadata and debug records aside.
+    pub fn delete_globals(&mut self, doomed: impl IntoIterator<Item = GlobalId>) {
+        self.retire(doomed.into_iter().map(|id| (id, Fate::Deleted)));
+    }
+
+    /// Deletes the keys, and puts their values wherever they were mentioned. No value may mention a key.
+    pub fn replace_globals(&mut self, replacements: &FxHashMap<GlobalId, Value>) {
+        if replacements.is_empty() {
+            return;
+        }
+        self.retire(replacements.iter().map(|(&id, &replacement)| (id, Fate::ReplacedBy(replacement))));
+        let mut memo = FxHashMap::default();
+        let mut substitute =
+            |m: &Module, value| m.map_globals(value, &|id| m.successor_of(id), &mut memo).unwrap_or(value);
+        for id in self.order.clone() {
+            let constants: Vec<_> = self.global(id).constants().map(|value| substitute(self, value)).collect();
+            self.global_mut(id).constants_mut().zip(constants).for_each(|(slot, value)| *slot = value);
+            if let Some(mut body) = self.bodies[id].take() {
+                body.map_constants(|value| substitute(self, value));
+                self.bodies[id] = Some(body);
+            }
+        }
+    }
+
+    fn retire(&mut self, fates: impl Iterator<Item = (GlobalId, Fate)>) {
+        let mut any = false;
+        for (id, fate) in fates {
+            let name = self.global(id).name;
+            if self.names.get(&name) == Some(&id) {
+                self.names.remove(&name);
+            }
+            self.global_mut(id).fate = fate;
+            self.bodies[id] = None;
+            any = true;
+        }
+        if !any {
+            return;
+        }
+        self.has_retired_globals = true;
+        let mut order = std::mem::take(&mut self.order);
+        order.retain(|&id| self.global(id).is_live());
+        for &id in &order {
+            if let Some(mut body) = self.bodies[id].take() {
+                body.follow_global_fates_in_records(self);
+                self.bodies[id] = Some(body);
+            }
+        }
+        self.order = order;
+    }
+}
+
+/// `constant` with other [`Constant::parts`], unless it needs a global where it is given something else.
+pub fn with_parts(constant: &Constant, parts: Vec<Value>) -> Option<Constant> {
+    Some(match constant {
+        Constant::BlockAddress(_, label) => Constant::BlockAddress(parts[0].as_global()?, *label),
+        Constant::DsoLocalEquivalent(_) => Constant::DsoLocalEquivalent(parts[0].as_global()?),
+        Constant::NoCfi(_) => Constant::NoCfi(parts[0].as_global()?),
+        Constant::Splat(_) => Constant::Splat(parts[0]),
+        Constant::Aggregate(_) => Constant::Aggregate(parts.into()),
+        Constant::Expr(expr) => Constant::Expr(Box::new(ConstantExpr { operands: parts.into(), ..**expr })),
+        Constant::PtrAuth(_) => Constant::PtrAuth(parts.try_into().ok()?),
+        plain => plain.clone(),
+    })
+}
