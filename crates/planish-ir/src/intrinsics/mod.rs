@@ -1,5 +1,9 @@
-//! The intrinsics that planish knows.
+//! The intrinsics that planish knows: their table, and the names, types and attributes that follow from it.
 
+mod declare;
+mod mangle;
+mod signature;
 mod table;
 
+pub use signature::{IntrinsicMismatch, OverloadedTypes};
 pub use table::*;
