@@ -27,6 +27,7 @@ mod module;
 mod opcode;
 mod operation;
 mod requests;
+mod ssa;
 mod symbol;
 mod types;
 mod value;
@@ -49,6 +50,7 @@ pub use metadata::{Attachments, Md, MdKind, Metadata, Node, NodeKind, NodeMap, N
 pub use module::Module;
 pub use opcode::{AtomicOrdering, Flags, Opcode, Predicate, RmwOp, TailKind};
 pub use operation::{Access, Allocation, Operation, SyncScope};
+pub use ssa::SsaUpdater;
 pub use symbol::Symbol;
 pub use types::{FunctionType, StructBody, TargetType, Type, TypeKind};
 pub use value::Value;
