@@ -1,1 +1,4 @@
 //! Analyses of LLVM IR.
+
+pub mod fold;
+pub mod value_facts;

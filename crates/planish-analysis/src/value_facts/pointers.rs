@@ -1,0 +1,122 @@
+//! Whether values are null or zero, and how pointers are aligned.
+
+use planish_ir::{Align, AttrKind, AttrKinds, Flags, Inst, Int, Intrinsic, MdKind, Opcode, Predicate, Type, Value};
+
+use super::ValueFacts;
+use crate::fold::{constant_address, fold_compare};
+
+impl ValueFacts<'_> {
+    /// Whether an integer is sure not to be zero, or a pointer not to be null.
+    pub fn is_non_zero(&self, value: Value) -> bool {
+        let excludes_zero = |range: super::Range| !range.contains(Int::zero(range.width()));
+        self.is_built_non_zero(value) || (!value.is_undef() && self.range(value).is_some_and(excludes_zero))
+    }
+
+    /// The part of [`Self::is_non_zero`] that ranges cannot tell.
+    pub(super) fn is_built_non_zero(&self, value: Value) -> bool {
+        let ty = self.body.type_of(self.m, value);
+        if ty.is_vector() || value.is_undef() {
+            return false;
+        }
+        let zero = if ty == Type::PTR { Value::NULL } else { self.m.zero(ty) };
+        let Some(inst) = value.as_inst() else {
+            return value.is_poison() || fold_compare(self.m, Predicate::Ne, value, zero) == Some(Value::TRUE);
+        };
+        self.is_non_zero_result(inst).unwrap_or(false) || self.path.truth(Predicate::Ne, value, zero) == Some(true)
+    }
+
+    fn is_non_zero_result(&self, inst: Inst) -> Option<bool> {
+        use Opcode::*;
+        let (flags, operands) = (self.body.flags(inst), self.body.operands(inst));
+        let operand = |index: usize| self.deeper().is_some_and(|facts| facts.is_built_non_zero(operands[index]));
+        let cannot_wrap = flags.intersects(Flags::NUW | Flags::NSW);
+        Some(match self.body.opcode(inst) {
+            Alloca => self.null_is_invalid(inst),
+            Load => {
+                self.body.attached(self.m, inst, MdKind::NONNULL).is_some()
+                    || (self.body.attached(self.m, inst, MdKind::DEREFERENCEABLE).is_some()
+                        && self.null_is_invalid(inst))
+            }
+            Argument | Call | Invoke => self.is_declared_non_null(inst) || self.is_non_zero_intrinsic(inst),
+            GetElementPtr => self.keeps_non_null(inst) && (operand(0) || self.moves_by_constant(inst)),
+            PtrToInt | IntToPtr => {
+                let size = |value| self.m.bit_size(self.body.type_of(self.m, value));
+                size(operands[0]) <= size(inst.into()) && self.deeper()?.is_non_zero(operands[0])
+            }
+            ZExt | SExt => operand(0),
+            Trunc | Shl => cannot_wrap && operand(0),
+            Mul => cannot_wrap && operand(1) && operand(0),
+            LShr | AShr | UDiv | SDiv => flags.contains(Flags::EXACT) && operand(0),
+            Or => operand(1) || operand(0),
+            Add => flags.contains(Flags::NUW) && (operand(1) || operand(0)),
+            Select => operand(1) && operand(2),
+            Phi => {
+                let facts = self.beyond_phi(inst)?;
+                match self.recurrence(inst) {
+                    Some((start, step)) if self.keeps_non_null(step) => facts.is_built_non_zero(start),
+                    _ => operands.iter().all(|&operand| operand == inst || facts.is_built_non_zero(operand)),
+                }
+            }
+            _ => false,
+        })
+    }
+
+    fn is_non_zero_intrinsic(&self, call: Inst) -> bool {
+        use Intrinsic::*;
+        let passes_on = matches!(
+            self.body.intrinsic(self.m, call),
+            Some(Abs | BSwap | BitReverse | Ctpop | UMax | ThreadLocalAddress)
+        );
+        passes_on && self.deeper().is_some_and(|facts| facts.is_built_non_zero(self.body.operand(call, 1)))
+    }
+
+    /// Whether no object can be at the null pointer of the type of `inst`.
+    fn null_is_invalid(&self, inst: Inst) -> bool {
+        self.body.ty(inst) == Type::PTR && !self.m.attr_data(self.attributes).has(AttrKind::NullPointerIsValid)
+    }
+
+    /// Whether `inst` is a `getelementptr` that gives null only for null and no offset.
+    pub fn keeps_non_null(&self, inst: Inst) -> bool {
+        let flags = self.body.flags(inst);
+        self.body.opcode(inst) == Opcode::GetElementPtr
+            && (flags.contains(Flags::NUW) || (flags.contains(Flags::INBOUNDS) && self.null_is_invalid(inst)))
+    }
+
+    fn moves_by_constant(&self, gep: Inst) -> bool {
+        let source = self.body.operation(gep).source_type();
+        crate::fold::gep_offset(self.m, source, &self.body.operands(gep)[1..]).is_some_and(|offset| offset as i16 != 0)
+    }
+
+    fn is_declared_non_null(&self, inst: Inst) -> bool {
+        const POINTS_TO_OBJECT: AttrKinds = AttrKinds::of(&[AttrKind::Dereferenceable, AttrKind::ByVal]);
+        let kinds = self.attribute_kinds(inst);
+        kinds.has(AttrKind::NonNull) || (kinds.has_any(POINTS_TO_OBJECT) && self.null_is_invalid(inst))
+    }
+
+    /// An alignment that a scalar pointer is sure to have.
+    pub fn alignment(&self, pointer: Value) -> Align {
+        self.known_alignment(pointer).unwrap_or(Align::ONE)
+    }
+
+    fn known_alignment(&self, pointer: Value) -> Option<Align> {
+        let Some(inst) = pointer.as_inst() else {
+            let (base, offset) = constant_address(self.m, pointer);
+            let global = self.m.global(base.as_global()?);
+            // The low bits of a function's address may select an instruction set.
+            return global.variable().and(global.align).map(|align| align.at_offset(offset as u64));
+        };
+        match (self.body.opcode(inst), self.body.operands(inst)) {
+            (Opcode::Alloca, _) => Some(self.body.operation(inst).allocation().align),
+            (Opcode::Load, _) => {
+                let node = self.body.attached(self.m, inst, MdKind::ALIGN)?;
+                Align::new(self.m.as_md_u64(*self.m.md_operands(node).first()?)?)
+            }
+            (Opcode::GetElementPtr, &[base, index]) if self.body.ty(inst).is_pointer() => {
+                let stride = self.m.alloc_size(self.body.operation(inst).source_type())?;
+                let step = stride.wrapping_mul(self.m.as_i64(index).unwrap_or(1) as u64);
+                Some(self.deeper()?.known_alignment(base)?.at_offset(step))
+            }
+            _ => Align::new(self.attribute(inst, AttrKind::Alignment)?.as_int()?),
+        }
+    }
+}
