@@ -1,4 +1,11 @@
 //! Analyses of LLVM IR.
 
+mod alias;
+mod capture;
 pub mod fold;
+mod pointer;
 pub mod value_facts;
+
+pub use alias::{Alias, AliasAnalysis, Extent, MemoryLocation, Transfer, common_type_tag};
+pub use capture::{PointerUses, UseEffect};
+pub use pointer::{Address, Extension, FunctionView, ObjectKind, ScaledIndex};

@@ -84,7 +84,7 @@ impl Call<'_> {
     }
 
     /// Whether this is a `memcpy`, `memmove` or `memset` marked volatile.
-    fn is_volatile_transfer(&self) -> bool {
+    pub fn is_volatile_transfer(&self) -> bool {
         use crate::Intrinsic::*;
         matches!(self.intrinsic(), Some(Memcpy | MemcpyInline | Memmove | Memset | MemsetInline))
             && !self.arguments()[3].is_zero()

@@ -1,0 +1,127 @@
+//! The memory that one access touches.
+
+use planish_ir::{Attachments, Inst, Intrinsic, Opcode, Value};
+
+use crate::FunctionView;
+
+/// How far an access reaches from its pointer.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Extent {
+    /// Exactly this many bytes.
+    Bytes(u64),
+    /// Any number of bytes from the pointer on.
+    Onward,
+    /// Any part of the object, before the pointer too.
+    Anywhere,
+}
+
+impl Extent {
+    /// The exact size.
+    #[inline]
+    pub fn bytes(self) -> Option<u64> {
+        if let Extent::Bytes(bytes) = self { Some(bytes) } else { None }
+    }
+}
+
+impl From<Option<u64>> for Extent {
+    #[inline]
+    fn from(size: Option<u64>) -> Extent {
+        size.map_or(Extent::Onward, Extent::Bytes)
+    }
+}
+
+/// A range of memory, with its pointer already taken apart. It is good for as long as `base` and `object` are live.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct MemoryLocation {
+    /// The pointer without its constant offsets.
+    pub base: Value,
+    /// The distance in bytes from `base` to the start.
+    pub offset: i64,
+    /// The underlying object.
+    pub object: Value,
+    /// The size.
+    pub extent: Extent,
+    /// The metadata of the access, for its type and scopes.
+    pub tags: Attachments,
+}
+
+impl MemoryLocation {
+    /// The distance from the start of this location to that of `inner`, if that lies wholly inside.
+    #[inline]
+    pub fn position_of(&self, inner: &MemoryLocation) -> Option<u64> {
+        let start = u64::try_from(inner.offset.checked_sub(self.offset)?).ok()?;
+        (self.base == inner.base && start.checked_add(inner.extent.bytes()?)? <= self.extent.bytes()?).then_some(start)
+    }
+}
+
+/// A `memcpy`, `memmove` or `memset` that is not volatile.
+#[derive(Clone, Copy, Debug)]
+pub struct Transfer {
+    /// Which it is.
+    pub intrinsic: Intrinsic,
+    /// The pointer that is written through.
+    pub target: Value,
+    /// The pointer that is read through, or the byte of a `memset`.
+    pub source: Value,
+    /// The number of bytes.
+    pub length: Value,
+}
+
+impl Transfer {
+    /// The position of `target` among the call's operands.
+    pub const TARGET: usize = 1;
+    /// The position of `source`.
+    pub const SOURCE: usize = 2;
+    /// The position of `length`.
+    pub const LENGTH: usize = 3;
+
+    /// Whether it is a `memset`.
+    #[inline]
+    pub fn is_fill(&self) -> bool {
+        self.intrinsic == Intrinsic::Memset
+    }
+}
+
+impl FunctionView<'_> {
+    /// The memory at `pointer`.
+    #[inline]
+    pub fn location(self, pointer: Value, extent: Extent, tags: Attachments) -> MemoryLocation {
+        let (base, offset) = self.strip_offsets(pointer);
+        MemoryLocation { base, offset, object: self.underlying_object(base), extent, tags }
+    }
+
+    /// The memory that a `load`, `store`, `cmpxchg`, `atomicrmw` or `va_arg` names.
+    #[inline]
+    pub fn location_of(self, inst: Inst) -> Option<MemoryLocation> {
+        let body = self.body;
+        let (pointer, ty) = match body.opcode(inst) {
+            Opcode::Load => (0, Some(body.ty(inst))),
+            Opcode::Store => (1, Some(self.type_of(body.operand(inst, 0)))),
+            Opcode::CmpXchg | Opcode::AtomicRmw => (0, Some(self.type_of(body.operand(inst, 1)))),
+            Opcode::VaArg => (0, None),
+            _ => return None,
+        };
+        let size = ty.and_then(|ty| self.module.store_size(ty));
+        Some(self.location(body.operand(inst, pointer), size.into(), body.attachments(inst)))
+    }
+
+    /// The transfer that `inst` is.
+    #[inline]
+    pub fn transfer(self, inst: Inst) -> Option<Transfer> {
+        let intrinsic = self.body.intrinsic(self.module, inst)?;
+        match (intrinsic, self.body.operands(inst)) {
+            (
+                Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset,
+                &[_, target, source, length, Value::FALSE],
+            ) => Some(Transfer { intrinsic, target, source, length }),
+            _ => None,
+        }
+    }
+
+    /// The memory that a transfer touches through one of its operands.
+    #[inline]
+    pub fn transfer_location(self, inst: Inst, operand: usize) -> MemoryLocation {
+        let size = self.module.as_u64(self.body.operand(inst, Transfer::LENGTH));
+        self.location(self.body.operand(inst, operand), size.into(), self.body.attachments(inst))
+    }
+}
