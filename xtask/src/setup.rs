@@ -24,6 +24,8 @@ pub const LLVM: &[Need] = &[
 pub const TESTS: &[Need] = &[
     // Gives a program a terminal as its output.
     (Probe::Program("script"), "bsdutils"),
+    // Proves the rewrite rules.
+    (Probe::Program("z3"), "z3"),
 ];
 
 /// What the benchmark needs besides [`LLVM`].

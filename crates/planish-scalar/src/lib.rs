@@ -1,1 +1,3 @@
 //! Scalar optimisations of planish.
+
+pub mod combine;

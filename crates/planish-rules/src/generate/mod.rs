@@ -2,7 +2,7 @@
 //!
 //! The output defines `apply(cx: &mut Rewriter, shape: Shape, v0: Value) -> Option<Outcome>` and is meant for
 //! `include!`. It is a tree of `match`es on the shapes of an instruction and its operands, whose leaves call one
-//! function per rule. The including module supplies `Rewriter`, `Operation`, `Shape`, `Flags`, `Predicate`, `Value`,
+//! function per rule. The including module supplies `Rewriter`, `Recipe`, `Shape`, `Flags`, `Predicate`, `Value`,
 //! `Outcome` and a module `k` of arithmetic on constants.
 
 mod rewrite;

@@ -3,7 +3,7 @@
 //! `v` holds the values of the pattern as written, `wn` is the width of type n, and `p` is the predicate variable.
 
 use super::{Code, comma_separated};
-use crate::syntax::{Apply, Comparison, Condition, Expr, Flag, Kind, Literal, Op, Rule, cast_orders};
+use crate::syntax::{Apply, Comparison, Condition, Expr, Fact, Flag, Kind, Literal, Op, Rule, cast_orders};
 
 pub(super) fn write(code: &mut Code, index: usize, rule: &Rule) {
     let predicate = if rule.family().is_some() { ", p: Predicate" } else { "" };
@@ -79,9 +79,9 @@ impl Writer<'_> {
             let test = match condition {
                 Condition::Holds(expr) => format!("k::holds({})", self.constant(expr)),
                 Condition::Fact(fact, arguments) => {
-                    let argument =
-                        |expr: &Expr| if expr.is_constant() { self.constant(expr) } else { self.named(expr) };
-                    format!("cx.{}({})", fact.name(), comma_separated(arguments.iter().map(argument)))
+                    let second = |expr| if *fact == Fact::ZeroAt { self.constant(expr) } else { self.named(expr) };
+                    let arguments = [self.named(&arguments[0])].into_iter().chain(arguments.get(1).map(second));
+                    format!("cx.{}({})", fact.name(), comma_separated(arguments))
                 }
             };
             self.require(test);
@@ -110,7 +110,7 @@ impl Writer<'_> {
 
     fn operation(&mut self, apply: &Apply, ty: usize) -> String {
         let operands = comma_separated(apply.operands.iter().map(|operand| self.value(operand)));
-        let mut text = format!("Operation::new(Shape::{:?}, &[{operands}])", apply.op);
+        let mut text = format!("Recipe::new(Shape::{:?}, &[{operands}])", apply.op);
         if !apply.flags.is_empty() || !apply.kept_flags.is_empty() {
             self.temporaries += 1;
             self.code.line(format!("let t{} = {};", self.temporaries, self.flags(&apply.flags, &apply.kept_flags)));

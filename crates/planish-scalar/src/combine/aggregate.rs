@@ -1,0 +1,121 @@
+//! `extractvalue` and `insertvalue`, and the intrinsics that check for overflow.
+
+use planish_analysis::fold::{checked_operation, int_binary};
+use planish_ir::{Flags, Inst, Int, Intrinsic, Opcode, Predicate, Value};
+use smallvec::SmallVec;
+
+use super::{Outcome, Rewriter};
+
+/// Aggregates with more fields than this are not taken apart.
+pub(super) const MAX_FIELDS: u64 = 4;
+/// How many `insertvalue`s are looked through at once.
+const MAX_CHAIN: usize = 32;
+
+impl Rewriter<'_> {
+    /// The part of `aggregate` at `indices` if it is at hand, or else the earliest aggregate that has the same part.
+    pub(super) fn inserted_field(&self, mut aggregate: Value, indices: &[Value]) -> Result<Value, Value> {
+        for _ in 0..MAX_CHAIN {
+            let Some(insert) = self.body.defined_by(aggregate, Opcode::InsertValue) else { break };
+            let operands = self.body.operands(insert);
+            if operands[2..] == *indices {
+                return Ok(operands[1]);
+            }
+            if operands[2..].iter().zip(indices).all(|(inserted, wanted)| inserted == wanted) {
+                break;
+            }
+            aggregate = operands[0];
+        }
+        indices
+            .iter()
+            .try_fold(aggregate, |whole, &index| self.m.element(whole, self.m.as_u64(index)?))
+            .ok_or(aggregate)
+    }
+
+    pub(super) fn extract_value(&mut self) -> Option<Outcome> {
+        let (aggregate, indices) = self.body.operands(self.inst).split_first()?;
+        match self.inserted_field(*aggregate, indices) {
+            Ok(field) => return Some(Outcome::Replace(field)),
+            Err(earlier) if earlier != *aggregate => return self.set_operand(0, earlier),
+            Err(_) => {}
+        }
+        let source = aggregate.as_inst()?;
+        match self.body.opcode(source) {
+            Opcode::InsertValue => {
+                let (part, path) = self.body.operands(source)[1..].split_first()?;
+                let operands: SmallVec<[Value; 4]> =
+                    [part].into_iter().chain(indices.strip_prefix(path)?).copied().collect();
+                self.set_operands(&operands)
+            }
+            Opcode::Call if self.body.has_one_use(source) => self.half_of_checked(source, indices[0].is_zero()),
+            _ => None,
+        }
+    }
+
+    /// A checked operation of which only the result, or only the flag, is used.
+    fn half_of_checked(&mut self, call: Inst, wants_result: bool) -> Option<Outcome> {
+        let (opcode, signed) = checked_operation(self.body.intrinsic(self.m, call)?)?;
+        let (left, right) = (self.body.operand(call, 1), self.body.operand(call, 2));
+        let limit = |int: Int| match opcode {
+            Opcode::Add => Some(!int),
+            _ => int_binary(Opcode::UDiv, Int::all_ones(int.width()), int),
+        };
+        match opcode {
+            _ if wants_result => self.turn_into_plain(opcode, Flags::empty(), &[left, right]),
+            _ if signed => None,
+            Opcode::Sub => self.turn_into_compare(Predicate::Ult, left, right),
+            _ => self.turn_into_compare(Predicate::Ugt, left, self.constant(limit(self.m.as_splat_int(right)?)?)),
+        }
+    }
+
+    /// A checked operation that cannot overflow, or whose check is a plain comparison.
+    pub(super) fn checked(&mut self, intrinsic: Intrinsic) -> Option<Outcome> {
+        let (opcode, signed) = checked_operation(intrinsic)?;
+        let (left, right, facts) = (self.operand(1), self.operand(2), self.facts());
+        let (result, overflow) = if !facts.range(left)?.may_overflow(opcode, signed, facts.range(right)?) {
+            let result = self.binary(opcode, if signed { Flags::NSW } else { Flags::NUW }, left, right);
+            (result, self.m.zero(self.m.element_type(self.ty(), 1)?))
+        } else if intrinsic == Intrinsic::USubWithOverflow
+            && facts.is_well_defined(left)
+            && facts.is_well_defined(right)
+        {
+            (self.binary(opcode, Flags::empty(), left, right), self.builder().compare(Predicate::Ult, left, right))
+        } else {
+            return None;
+        };
+        let empty = self.m.poison(self.ty());
+        let pair = self.builder().insert_value(empty, result, 0);
+        Some(Outcome::Replace(self.builder().insert_value(pair, overflow, 1)))
+    }
+
+    pub(super) fn insert_value(&mut self) -> Option<Outcome> {
+        let (aggregate, part, indices) = (self.operand(0), self.operand(1), &self.body.operands(self.inst)[2..]);
+        if part.is_poison() || self.extracted_from(part, indices) == Some(aggregate) {
+            return Some(Outcome::Replace(aggregate));
+        }
+        if let Some(overwritten) = self.body.defined_by(aggregate, Opcode::InsertValue)
+            && self.body.operands(overwritten)[2..] == *indices
+        {
+            return self.set_operand(0, self.body.operand(overwritten, 0));
+        }
+        // An aggregate put together from all the fields of another is that one.
+        let source = self.extracted_from(part, indices).filter(|&source| self.type_of(source) == self.ty())?;
+        let count = self.m.element_count(self.ty()).filter(|&count| count <= MAX_FIELDS)? as u32;
+        let is_copied = |index| {
+            let path = [self.m.field_index(index)];
+            self.inserted_field(self.inst.into(), &path)
+                .is_ok_and(|field| self.extracted_from(field, &path) == Some(source))
+        };
+        (0..count).all(is_copied).then_some(Outcome::Replace(source))
+    }
+
+    fn extracted_from(&self, part: Value, indices: &[Value]) -> Option<Value> {
+        let (source, path) = self.body.operands(self.body.defined_by(part, Opcode::ExtractValue)?).split_first()?;
+        (path == indices).then_some(*source)
+    }
+
+    /// One field of an aggregate, taken out just before the instruction unless it is at hand.
+    pub(super) fn field(&mut self, aggregate: Value, index: u32) -> Value {
+        let known = self.inserted_field(aggregate, &[self.m.field_index(index)]);
+        known.unwrap_or_else(|rest| self.builder().extract_value(rest, index))
+    }
+}

@@ -1,0 +1,181 @@
+//! Loads, stores, stack slots and the intrinsics that copy and fill memory, each seen alone.
+
+use planish_analysis::fold::{constant_address, load_through};
+use planish_ir::{
+    Align, Allocation, Attachments, Attr, AttrKind, Flags, Inst, Int, Intrinsic, MdKind, Opcode, Operation, Position,
+    Type, Value,
+};
+use smallvec::SmallVec;
+
+use super::aggregate::MAX_FIELDS;
+use super::{Outcome, Rewriter};
+
+/// The metadata of an access that also holds for a part of it, or for the same bytes as another type.
+const ABOUT_THE_PLACE: [MdKind; 6] = [
+    MdKind::ALIAS_SCOPE,
+    MdKind::NOALIAS,
+    MdKind::ACCESS_GROUP,
+    MdKind::MEM_PARALLEL_LOOP_ACCESS,
+    MdKind::NONTEMPORAL,
+    MdKind::NOSANITIZE,
+];
+
+impl Rewriter<'_> {
+    pub(super) fn load(&mut self) -> Option<Outcome> {
+        let (pointer, ty) = (self.operand(0), self.ty());
+        if !(pointer.is_constant() || ty.is_aggregate()) || !self.operation().access().is_plain() {
+            return None;
+        }
+        let known =
+            || if pointer.is_undef_or_poison() { Some(self.m.poison(ty)) } else { load_through(self.m, ty, pointer) };
+        pointer.is_constant().then(known).flatten().or_else(|| self.split_load()).map(Outcome::Replace)
+    }
+
+    pub(super) fn store(&mut self) -> Option<Outcome> {
+        let value = self.operand(0);
+        if !self.operation().access().is_plain() {
+            return None;
+        }
+        // What is there already may be poison, but whoever reads it was promised no more than undef.
+        if value.is_undef_or_poison() {
+            return Some(Outcome::Erase);
+        }
+        match self.matching::<1>(value, Opcode::BitCast) {
+            Some([source]) if self.type_of(source) != Type::X86_AMX && self.has_whole_bytes(source) => {
+                self.set_operand(0, source)
+            }
+            _ => self.split_store(value),
+        }
+    }
+
+    fn has_whole_bytes(&self, value: Value) -> bool {
+        self.m.bit_size(self.m.scalar_type(self.type_of(value))).is_some_and(|bits| bits % 8 == 0)
+    }
+
+    /// The types and offsets of the fields of a small struct or array.
+    fn fields(&self, ty: Type) -> Option<SmallVec<[(Type, u64); 4]>> {
+        let count = ty.is_aggregate().then(|| self.m.element_count(ty))?.filter(|count| *count <= MAX_FIELDS)?;
+        let field = |index: u64| {
+            let field = self.m.element_type(ty, index).filter(|field| !field.is_aggregate())?;
+            let offset = if ty.is_struct() {
+                self.m.field_offsets(ty)?[index as usize]
+            } else {
+                index * self.m.alloc_size(field)?
+            };
+            Some((field, offset))
+        };
+        (0..count).map(field).collect()
+    }
+
+    /// The attachments of the instruction that are about the place, and those of the kinds in `also`.
+    fn kept_attachments(&self, also: &[MdKind]) -> Attachments {
+        let is_kept = |kind, _| ABOUT_THE_PLACE.contains(&kind) || also.contains(&kind);
+        self.m.filter_attachments(self.body.attachments(self.inst), is_kept)
+    }
+
+    fn split_load(&mut self) -> Option<Value> {
+        let (fields, pointer, align) = (self.fields(self.ty())?, self.operand(0), self.operation().access().align);
+        let attachments = self.kept_attachments(&[MdKind::INVARIANT_LOAD, MdKind::NOUNDEF]);
+        let mut whole = self.m.poison(self.ty());
+        for (index, (ty, offset)) in (0..).zip(fields) {
+            let address = self.builder().offset(Flags::INBOUNDS, pointer, offset as i64);
+            let load = self.builder().load(ty, address, align.at_offset(offset));
+            self.body.set_attachments(load, attachments);
+            whole = self.builder().insert_value(whole, load.into(), index);
+        }
+        Some(whole)
+    }
+
+    fn split_store(&mut self, value: Value) -> Option<Outcome> {
+        let (fields, pointer, align) =
+            (self.fields(self.type_of(value))?, self.operand(1), self.operation().access().align);
+        let attachments = self.kept_attachments(&[MdKind::ASSIGN_ID]);
+        for (index, (_, offset)) in (0..).zip(fields) {
+            let (field, address) =
+                (self.field(value, index), self.builder().offset(Flags::INBOUNDS, pointer, offset as i64));
+            let store = self.builder().store(field, address, align.at_offset(offset));
+            self.body.set_attachments(store, attachments);
+        }
+        Some(Outcome::Erase)
+    }
+
+    /// A constant number of elements becomes one array.
+    pub(super) fn alloca(&mut self) -> Option<Outcome> {
+        let count = self.m.as_u64(self.operand(0)).filter(|&count| count != 1)?;
+        let allocation = self.operation().allocation();
+        self.m
+            .alloc_size(allocation.ty)?
+            .checked_mul(count)
+            .filter(|&size| size <= u32::MAX.into() && !allocation.in_alloca)?;
+        let array = Allocation { ty: self.m.array_type(allocation.ty, count), ..allocation };
+        self.body.set_operation(self.inst, Operation::alloca(array, self.ty()));
+        self.set_operand(0, self.m.int_of(Type::I32, 1))
+    }
+
+    /// `memcpy`, `memmove` or `memset`.
+    pub(super) fn transfer(&mut self, intrinsic: Intrinsic) -> Option<Outcome> {
+        let [_, target, source, length, volatile] = self.matching(self.inst.into(), Opcode::Call)?;
+        if !volatile.is_zero() {
+            return None;
+        }
+        if length.is_zero() || length.is_undef_or_poison() || target == source || source.is_undef_or_poison() {
+            return Some(Outcome::Erase);
+        }
+        let Some(size @ (1 | 2 | 4 | 8)) = self.m.as_u64(length) else {
+            return (intrinsic == Intrinsic::Memmove).then(|| self.move_from_constant(source))?;
+        };
+        let ty = Type::int(8 * size as u32);
+        let value = match intrinsic {
+            Intrinsic::Memset if size == 1 => source,
+            Intrinsic::Memset => {
+                self.m.int(Int::new(8 * size as u32, self.m.as_int(source)?.unsigned() * (u128::MAX / 0xff)))
+            }
+            _ => {
+                let align = self.argument_alignment(1);
+                let load = self.builder().load(ty, source, align);
+                self.inherit_metadata(load, size);
+                load.into()
+            }
+        };
+        let align = self.argument_alignment(0);
+        let store = self.builder().store(value, target, align);
+        self.inherit_metadata(store, size);
+        Some(Outcome::Erase)
+    }
+
+    fn argument_alignment(&self, index: usize) -> Align {
+        let declared =
+            self.body.call(self.m, self.inst).and_then(|call| call.attr(Position::Param(index), AttrKind::Alignment));
+        declared
+            .and_then(Attr::as_int)
+            .and_then(Align::new)
+            .unwrap_or(Align::ONE)
+            .max(self.facts().alignment(self.operand(index + 1)))
+    }
+
+    /// Gives an access of `size` bytes the metadata of the transfer that it stands for.
+    fn inherit_metadata(&mut self, access: Inst, size: u64) {
+        let is_store = self.body.opcode(access) == Opcode::Store;
+        self.body.set_attachments(
+            access,
+            self.kept_attachments(&[MdKind::TBAA, MdKind::ASSIGN_ID][..1 + usize::from(is_store)]),
+        );
+        if let Some(fields) = self.body.attached(self.m, self.inst, MdKind::TBAA_STRUCT)
+            && let &[offset, length, tag] = self.m.md_operands(fields)
+            && (self.m.as_md_u64(offset), self.m.as_md_u64(length)) == (Some(0), Some(size))
+        {
+            self.body.set_attached(self.m, access, MdKind::TBAA, tag);
+        }
+    }
+
+    /// Nothing that is written can overlap a constant.
+    fn move_from_constant(&mut self, source: Value) -> Option<Outcome> {
+        self.m
+            .global(constant_address(self.m, source).0.as_global()?)
+            .variable()
+            .filter(|variable| variable.is_constant)?;
+        let (memcpy, _) =
+            self.m.intrinsic(Intrinsic::Memcpy, &[1, 2, 3].map(|index| self.type_of(self.operand(index))));
+        self.set_operand(0, memcpy.into())
+    }
+}
