@@ -201,6 +201,11 @@ impl Module {
         value.constant_index().map(|index| &self.constants.get(index).1)
     }
 
+    /// Whether any constant that has been made, in use or not, passes `test`. It is a quick way to rule work out.
+    pub fn any_constant(&self, test: impl Fn(&Constant) -> bool) -> bool {
+        self.constants.any(|(_, constant)| test(constant))
+    }
+
     /// The type of a constant or global. [`Body::type_of`](crate::Body::type_of) takes any value.
     #[inline]
     pub fn constant_type(&self, value: Value) -> Type {

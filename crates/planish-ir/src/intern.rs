@@ -44,6 +44,11 @@ impl<T> Interner<T> {
         &self.values[id as usize]
     }
 
+    /// Whether any value passes `test`. Their order depends on timing, so nothing more may be asked of it.
+    pub fn any(&self, test: impl Fn(&T) -> bool) -> bool {
+        self.values.iter().any(|(_, value)| test(value))
+    }
+
     pub fn values_mut(&mut self, mut edit: impl FnMut(&mut T)) {
         for index in 0..self.values.count() {
             self.values.get_mut(index).map(&mut edit);

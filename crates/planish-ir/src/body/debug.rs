@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use super::{Block, Body, Inst};
 use crate::keyword::keyword_enum;
-use crate::{Md, Module, Value};
+use crate::metadata::schema::field::location;
+use crate::{Md, Module, NodeKind, Value};
 
 /// A location in one body's table. Equal locations may have different ids.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,6 +29,37 @@ pub struct Location {
     pub inlined_at: Md,
     /// The node that this was read from, if that is distinct and must be written back as itself. Otherwise null.
     pub distinct_node: Md,
+}
+
+impl Location {
+    /// The location that a `DILocation` node states.
+    pub fn of_node(m: &Module, md: Md) -> Option<Location> {
+        let node = m.node(md).filter(|node| node.kind == NodeKind::Location)?;
+        let int = |field| m.as_md_int(node.operand(field)).unwrap_or(0);
+        Some(Location {
+            line: int(location::LINE) as u32,
+            column: int(location::COLUMN) as u16,
+            is_implicit: int(location::IS_IMPLICIT_CODE) != 0,
+            atom_rank: int(location::ATOM_RANK) as u8,
+            atom_group: int(location::ATOM_GROUP),
+            scope: node.operand(location::SCOPE),
+            inlined_at: node.operand(location::INLINED_AT),
+            distinct_node: if node.distinct { md } else { Md::NULL },
+        })
+    }
+
+    /// The operands of a `DILocation` node that states this location.
+    pub fn operands(&self, m: &Module) -> [Md; location::FIELD_COUNT] {
+        let mut operands = [Md::NULL; location::FIELD_COUNT];
+        operands[location::LINE] = m.md_int(self.line.into());
+        operands[location::COLUMN] = m.md_int(self.column.into());
+        operands[location::SCOPE] = self.scope;
+        operands[location::INLINED_AT] = self.inlined_at;
+        operands[location::IS_IMPLICIT_CODE] = m.md_int(self.is_implicit.into());
+        operands[location::ATOM_GROUP] = m.md_int(self.atom_group);
+        operands[location::ATOM_RANK] = m.md_int(self.atom_rank.into());
+        operands
+    }
 }
 
 keyword_enum! {
@@ -82,6 +114,8 @@ pub(super) struct DebugInfo {
     trailing: SecondaryMap<Block, RecordList>,
     /// What stands for an instruction once it is erased.
     replacements: SecondaryMap<Inst, Option<Value>>,
+    /// The version of the body when its records were last settled, unless they have been edited since.
+    settled_version: Option<u64>,
 }
 
 impl DebugInfo {
@@ -97,6 +131,7 @@ impl DebugInfo {
     }
 
     fn singleton(&mut self, record: DebugRecord) -> RecordList {
+        self.settled_version = None;
         let id = self.records.push((record, None.into())).into();
         RecordList { first: id, last: id }
     }
@@ -143,8 +178,17 @@ impl Body {
     /// The debug records just before an instruction. Until [`Body::settle_records`], they may name erased instructions.
     #[inline]
     pub fn records(&self, inst: Inst) -> impl Iterator<Item = &DebugRecord> + Clone {
-        let first = self.debug.before[inst].first.expand();
-        std::iter::successors(first, |&id| self.debug.records[id].1.expand()).map(|id| &self.debug.records[id].0)
+        self.record_ids(inst).map(|id| self.record(id))
+    }
+
+    #[inline]
+    pub(super) fn record_ids(&self, inst: Inst) -> impl Iterator<Item = RecordId> + Clone {
+        std::iter::successors(self.debug.before[inst].first.expand(), |&id| self.debug.records[id].1.expand())
+    }
+
+    #[inline]
+    pub(super) fn record(&self, id: RecordId) -> &DebugRecord {
+        &self.debug.records[id].0
     }
 
     /// Adds a record just before `inst`, after those that are there.
@@ -167,10 +211,15 @@ impl Body {
 
     /// Passes the records before an instruction to `keep`, which may edit them, and drops those that it refuses.
     pub fn retain_records(&mut self, inst: Inst, mut keep: impl FnMut(&mut DebugRecord) -> bool) {
+        self.debug.settled_version = None;
+        self.retain_record_ids(inst, |_, record| keep(record));
+    }
+
+    fn retain_record_ids(&mut self, inst: Inst, mut keep: impl FnMut(RecordId, &mut DebugRecord) -> bool) {
         let (mut cursor, mut kept) = (self.take_records(inst).first, RecordList::default());
         while let Some(id) = cursor.expand() {
             cursor = self.debug.records[id].1.take().into();
-            if keep(&mut self.debug.records[id].0) {
+            if keep(id, &mut self.debug.records[id].0) {
                 kept = self.debug.join(kept, RecordList { first: id.into(), last: id.into() });
             }
         }
@@ -249,15 +298,31 @@ impl Body {
         value
     }
 
-    /// Rewrites the records that name erased instructions. Whoever writes or copies a body needs this done.
+    /// Rewrites the records that name erased instructions, as expressions on live ones where that can be done, and
+    /// drops the redundant ones. Whoever writes or copies a body needs this done.
     pub fn settle_records(&mut self, m: &Module) {
-        let mut records = std::mem::take(&mut self.debug.records);
-        for value in records.values_mut().flat_map(|(record, _)| record.values_mut()) {
-            let current = self.current_value(*value);
-            *value =
-                current.as_inst().filter(|&inst| !self.is_live(inst)).map_or(current, |lost| m.poison(self.ty(lost)));
+        if !self.has_records() || self.debug.settled_version == Some(self.version()) {
+            return;
         }
+        let attached: Vec<RecordId> = self.all_insts().flat_map(|inst| self.record_ids(inst)).collect();
+        let mut records = std::mem::take(&mut self.debug.records);
+        attached.into_iter().for_each(|id| self.salvage(m, &mut records[id].0));
         self.debug.records = records;
+
+        let redundant = self.redundant_records(m);
+        let is_affected = |&inst: &Inst| self.record_ids(inst).any(|id| redundant.contains(id));
+        for inst in self.all_insts().filter(is_affected).collect::<Vec<_>>() {
+            self.retain_record_ids(inst, |id, _| !redundant.contains(id));
+        }
+        self.debug.settled_version = Some(self.version());
+    }
+
+    /// Puts real values for a reader's stand-ins, and leaves the records otherwise as they were written.
+    pub(super) fn resolve_records(&mut self, m: &Module) {
+        let mut records = std::mem::take(&mut self.debug.records);
+        records.values_mut().for_each(|(record, _)| self.salvage(m, record));
+        self.debug.records = records;
+        self.debug.settled_version = Some(self.version());
     }
 
     pub(crate) fn follow_global_fates_in_records(&mut self, m: &Module) {

@@ -109,7 +109,7 @@ impl BodyLoader {
             if is_first { body.reorder_predecessors(block, &order) } else { body.reorder_phi(phi, order) }
         }
         body.written_phi_order.cfg_version = body.cfg_version;
-        body.settle_records(m);
+        body.resolve_records(m);
         body.shrink_to_fit();
         Ok(body)
     }

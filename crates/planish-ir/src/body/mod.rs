@@ -5,7 +5,9 @@ mod copy;
 mod debug;
 mod edit;
 mod load;
+mod redundant_records;
 mod restructure;
+mod salvage;
 mod uses;
 
 pub use cfg::{Edge, no_phis, same_as};

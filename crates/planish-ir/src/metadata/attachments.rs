@@ -126,6 +126,11 @@ impl Module {
         if set == Attachments::EMPTY { &[] } else { self.attachment_sets.get(set.0) }
     }
 
+    /// Whether any entry of any set that has been made, in use or not, passes `test`.
+    pub fn any_attachment(&self, test: impl Fn(MdKind, Md) -> bool) -> bool {
+        self.attachment_sets.any(|entries| entries.iter().any(|&(kind, node)| test(kind, node)))
+    }
+
     /// The node of one kind in a set.
     #[inline]
     pub fn find_attached(&self, set: Attachments, kind: MdKind) -> Option<Md> {

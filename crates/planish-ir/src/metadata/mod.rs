@@ -2,9 +2,11 @@
 
 mod attachments;
 pub mod dwarf;
+mod expression;
 pub mod schema;
 
 pub use attachments::{Attachments, MdKind};
+pub use expression::{Expression, Fragment};
 pub use schema::NodeKind;
 
 use crate::intern::{Interner, hash_of};
