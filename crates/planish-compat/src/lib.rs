@@ -1,0 +1,48 @@
+//! What the text and bitcode formats share in dealing with other releases of LLVM.
+//!
+//! In memory there is only the IR of LLVM 22. Readers handle old syntax and records, and then call [`upgrade`].
+//! Before a module is written for an older [`Dialect`], [`downgrade`] takes out what that release lacks, so that
+//! writers are left with a few matters of spelling.
+
+#![warn(missing_docs)]
+
+mod attributes;
+mod calls;
+mod dialect;
+mod downgrade;
+mod layouts;
+mod strip;
+mod upgrade;
+
+pub use attributes::{NO_CAPTURE_CODE, attr_set, decode_memory, old_attribute_coded, old_attribute_named};
+pub use dialect::{Dialect, Feature};
+pub use downgrade::downgrade;
+pub use layouts::{layout_for, upgraded_layout};
+pub use strip::{drop_outdated_debug_info, strip_debug_info};
+pub use upgrade::upgrade;
+
+/// Why a module cannot be carried from one release to another.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// A global holds a constant expression that must now be an instruction.
+    #[error("'@{global}' holds a constant '{opcode}', which LLVM allows only as an instruction now")]
+    RemovedExpression {
+        /// The global's name.
+        global: String,
+        /// The expression's keyword.
+        opcode: &'static str,
+    },
+    /// An intrinsic whose signature changed is used in a way that cannot be rewritten.
+    #[error("invalid use of '@{0}': it must be called directly, with its declared type and valid constant operands")]
+    MisusedIntrinsic(String),
+    /// The module needs something that the chosen release lacks.
+    #[error("LLVM {release} has no {what}; it needs LLVM {needed} or later")]
+    Unsupported {
+        /// The chosen release.
+        release: u32,
+        /// What it lacks.
+        what: String,
+        /// The first release that has it.
+        needed: u32,
+    },
+}
