@@ -9,3 +9,10 @@ pub mod value_facts;
 pub use alias::{Alias, AliasAnalysis, Extent, MemoryLocation, Transfer, common_type_tag};
 pub use capture::{PointerUses, UseEffect};
 pub use pointer::{Address, Extension, FunctionView, ObjectKind, ScaledIndex};
+mod cache;
+mod call_graph;
+mod loops;
+
+pub use cache::{Analyses, Analysis};
+pub use call_graph::{CallGraph, Components, UseCount};
+pub use loops::{Loop, LoopForest};

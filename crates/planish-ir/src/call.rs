@@ -68,15 +68,19 @@ impl Body {
     }
 
     fn view_call<'a>(&'a self, module: &'a Module, inst: Inst) -> Call<'a> {
-        let (site, operands) = (module.call_site_data(self.operation(inst).call_site()), self.operands(inst));
-        let callee = operands[0].as_global().map(|id| (id, module.global(id)));
-        let callee =
-            callee.filter(|(_, global)| global.value_type == site.function_type && global.function().is_some());
-        let attributes = |(id, global): (GlobalId, &crate::Global)| {
-            self.callee_facts.get(&id).copied().unwrap_or_else(|| global.attributes())
-        };
-        let callee_attributes = callee.map_or(AttrList::EMPTY, attributes);
-        Call { module, operands, site, function: callee.map(|(id, _)| id), callee_attributes }
+        let (site, function) =
+            (module.call_site_data(self.operation(inst).call_site()), self.direct_callee(module, inst));
+        let attributes = |id| self.learned_attributes(id).unwrap_or_else(|| module.global(id).attributes());
+        let callee_attributes = function.map_or(AttrList::EMPTY, attributes);
+        Call { module, operands: self.operands(inst), site, function, callee_attributes }
+    }
+
+    /// The function that `inst` calls directly, and with its own signature.
+    #[inline]
+    pub fn direct_callee(&self, m: &Module, inst: Inst) -> Option<GlobalId> {
+        let id = self.opcode(inst).is_call().then(|| self.operand(inst, 0).as_global())??;
+        let (callee, site) = (m.global(id), m.call_site_data(self.operation(inst).call_site()));
+        (callee.value_type == site.function_type && callee.function().is_some()).then_some(id)
     }
 
     /// The known intrinsic that `inst` calls. Its arguments are the operands from 1 on.
@@ -97,6 +101,12 @@ impl Body {
     /// Lets calls in this body see attributes that `callee` has gained but the module does not show yet.
     pub fn learn_callee_attributes(&mut self, callee: GlobalId, attributes: AttrList) {
         self.callee_facts.insert(callee, attributes);
+    }
+
+    /// What [`Body::learn_callee_attributes`] was told of a callee.
+    #[inline]
+    pub fn learned_attributes(&self, callee: GlobalId) -> Option<AttrList> {
+        self.callee_facts.get(&callee).copied()
     }
 
     /// Goes back to reading callees' attributes from the module.

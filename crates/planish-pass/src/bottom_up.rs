@@ -1,0 +1,203 @@
+//! The parallel walk of the call graph.
+//!
+//! Every function has a fixed rank. Before a call-graph pass runs on one, its task waits for the direct callees of lower
+//! rank, and sees exactly those in their final form. It sees all others as they were before the walk. So nothing depends
+//! on which tasks happen to have finished.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use planish_analysis::{CallGraph, Components};
+use planish_ir::{AttrList, Body, GlobalId, Module, SecondaryMap};
+
+use crate::pipeline::{Action, Named};
+use crate::runner::{lock, tidy};
+use crate::schedule::{Schedule, Turn};
+use crate::scratch::Scratch;
+use crate::{CallGraphVisitor, FunctionContext, PassError, PassResult, Runner, Step};
+
+/// A function that the walk is done with.
+pub struct Finished {
+    /// Its body.
+    pub body: Box<Body>,
+    /// Its attributes.
+    pub attributes: AttrList,
+    error: Option<PassError>,
+}
+
+/// One function and its finished callees, for a call-graph pass.
+pub struct CallGraphContext<'a, 'f> {
+    /// The function.
+    pub function: &'a mut FunctionContext<'f>,
+    /// The function's attributes, which callers see once it has finished.
+    pub attributes: &'a mut AttrList,
+    walk: &'f Walk<'f>,
+}
+
+impl<'f> CallGraphContext<'_, 'f> {
+    /// A callee in its final form. There is one for each defined function of lower rank that was called directly when
+    /// the pass began, and for those met through [`CallGraphContext::meet_callee_of`].
+    #[inline]
+    pub fn callee(&self, id: GlobalId) -> Option<&'f Finished> {
+        self.function.body.learned_attributes(id).and_then(|_| self.walk.finished(id))
+    }
+
+    /// Makes a function visible if `callee` could see it, as is needed for calls copied from there.
+    pub fn meet_callee_of(&mut self, callee: &Finished, id: GlobalId) {
+        if let Some(attributes) = callee.body.learned_attributes(id) {
+            self.function.body.learn_callee_attributes(id, attributes);
+        }
+    }
+
+    /// Whether `id` and this function could reach each other through direct calls when the walk began.
+    pub fn shares_cycle_with(&self, id: GlobalId) -> bool {
+        self.walk.components.are_together(self.function.id, id)
+    }
+}
+
+/// A pipeline laid out flat, so that a waiting task is just a position in it.
+#[derive(Clone)]
+enum Instruction<'a> {
+    Visit(Named<dyn CallGraphVisitor>),
+    Run(&'a Step),
+    /// Skips so many instructions, unless the function has a direct call that no pass has seen yet.
+    SkipUnlessNewCallee(usize),
+}
+
+fn flatten<'a>(steps: &'a [Step], m: &Module, graph: &CallGraph) -> Vec<Instruction<'a>> {
+    let mut program = Vec::new();
+    for step in steps {
+        match &step.0 {
+            Action::CallGraph(Named { name, is_optimisation, pass }) => {
+                let pass = Arc::from(pass.begin(m, graph));
+                program.push(Instruction::Visit(Named { name: name.clone(), is_optimisation: *is_optimisation, pass }));
+            }
+            Action::Devirtualise(repeats, steps) => {
+                let round = flatten(steps, m, graph);
+                program.extend_from_slice(&round);
+                for left in (1..=*repeats).rev() {
+                    program.push(Instruction::SkipUnlessNewCallee(left * (round.len() + 1) - 1));
+                    program.extend_from_slice(&round);
+                }
+            }
+            _ => program.push(Instruction::Run(step)),
+        }
+    }
+    program
+}
+
+struct Task {
+    body: Box<Body>,
+    attributes: AttrList,
+    position: usize,
+}
+
+struct Walk<'a> {
+    runner: &'a Runner<'a>,
+    module: &'a Module,
+    program: Vec<Instruction<'a>>,
+    components: Components,
+    ranks: SecondaryMap<GlobalId, u32>,
+    tasks: Vec<Mutex<Option<Task>>>,
+    finished: Vec<OnceLock<Finished>>,
+}
+
+pub(crate) fn run(runner: &Runner<'_>, module: &mut Module, steps: &[Step]) -> PassResult {
+    let graph = CallGraph::new(module);
+    let (components, program) = (graph.bottom_up(module), flatten(steps, module, &graph));
+    let mut ranks = SecondaryMap::with_default(u32::MAX);
+    components.order.iter().zip(0..).for_each(|(&id, rank)| ranks[id] = rank);
+
+    let (mut tasks, mut plan) = (Vec::new(), Vec::new());
+    for &id in &components.order {
+        let body = module.take_body(id).expect("a defined function has a body");
+        let lower_callees = graph.callees(id).iter().map(|&callee| ranks[callee]).filter(|&rank| rank < ranks[id]);
+        plan.push((body.live_inst_count() as u64, lower_callees.collect()));
+        tasks.push(Mutex::new(Some(Task { body, attributes: module.global(id).attributes(), position: 0 })));
+    }
+    let finished = tasks.iter().map(|_| OnceLock::new()).collect();
+    let walk = Walk { runner, module, program, components, ranks, tasks, finished };
+    Schedule::new(&plan).run(&|next_task| {
+        runner.with_scratch(|scratch| {
+            let mut turn = None;
+            while let Some(rank) = next_task(turn) {
+                turn = Some(walk.take_turn(rank as usize, scratch));
+            }
+        });
+    });
+
+    let (order, finished, mut first_error) = (walk.components.order, walk.finished, None);
+    for (id, slot) in order.into_iter().zip(finished) {
+        let Finished { mut body, attributes, error } = slot.into_inner().expect("every task finishes");
+        body.forget_callee_attributes();
+        module.set_body(id, Some(body));
+        module.global_mut(id).function_mut().expect("only functions have tasks").attributes = attributes;
+        first_error = first_error.or(error);
+    }
+    module.settle_requests();
+    first_error.map_or(Ok(()), Err)
+}
+
+impl Walk<'_> {
+    fn finished(&self, id: GlobalId) -> Option<&Finished> {
+        self.finished.get(self.ranks[id] as usize)?.get().filter(|finished| finished.error.is_none())
+    }
+
+    fn take_turn(&self, rank: usize, scratch: &mut Scratch) -> Turn {
+        let mut task = lock(&self.tasks[rank]).take().expect("a task has one turn at a time");
+        let error = match self.advance(self.components.order[rank], &mut task, scratch) {
+            Ok(Turn::Finished) => {
+                tidy(self.module, &mut task.body);
+                None
+            }
+            Ok(waits) => {
+                *lock(&self.tasks[rank]) = Some(task);
+                return waits;
+            }
+            Err(error) => Some(error),
+        };
+        self.finished[rank].get_or_init(|| Finished { body: task.body, attributes: task.attributes, error });
+        Turn::Finished
+    }
+
+    fn advance(&self, id: GlobalId, task: &mut Task, scratch: &mut Scratch) -> PassResult<Turn> {
+        let Task { body, attributes, position } = task;
+        let function = &mut FunctionContext::new(self.runner, self.module, id, body, scratch);
+        while let Some(instruction) = self.program.get(*position) {
+            match instruction {
+                Instruction::Run(step) => function.run(std::slice::from_ref(step))?,
+                Instruction::SkipUnlessNewCallee(count) => {
+                    *position += if self.new_callees(id, function.body).next().is_some() { 0 } else { *count };
+                }
+                Instruction::Visit(visitor) if function.is_exempt_from(visitor) => {}
+                Instruction::Visit(visitor) => {
+                    if let Err(unfinished) = self.meet_callees(id, function.body) {
+                        return Ok(Turn::Waits(unfinished));
+                    }
+                    let runner = function.runner();
+                    let cx = &mut CallGraphContext { function, attributes, walk: self };
+                    runner.supervise(&visitor.name, cx, |cx| visitor.pass.run(cx), |cx| cx.function.unit())?;
+                }
+            }
+            *position += 1;
+        }
+        Ok(Turn::Finished)
+    }
+
+    /// The direct callees of lower rank that a function has not met.
+    fn new_callees<'b>(&'b self, id: GlobalId, body: &'b Body) -> impl Iterator<Item = GlobalId> + 'b {
+        let callees = body.all_insts().filter_map(|inst| body.direct_callee(self.module, inst));
+        callees.filter(move |&callee| self.ranks[callee] < self.ranks[id] && body.learned_attributes(callee).is_none())
+    }
+
+    /// Lets a function see its new callees, or gives the ranks of those that it must wait for first.
+    fn meet_callees(&self, id: GlobalId, body: &mut Body) -> Result<(), Vec<u32>> {
+        let mut unfinished = Vec::new();
+        for callee in self.new_callees(id, body).collect::<smallvec::SmallVec<[_; 16]>>() {
+            match self.finished[self.ranks[callee] as usize].get() {
+                Some(finished) => body.learn_callee_attributes(callee, finished.attributes),
+                None => unfinished.push(self.ranks[callee]),
+            }
+        }
+        if unfinished.is_empty() { Ok(()) } else { Err(unfinished) }
+    }
+}

@@ -1,0 +1,213 @@
+//! Pipelines: passes in order, nested by the unit that they work on.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{CallGraphPass, FunctionPass, LoopPass, ModulePass, PipelineError};
+
+/// The units of work, from the largest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[allow(missing_docs)]
+pub enum Level {
+    Module,
+    CallGraph,
+    Function,
+    Loop,
+}
+
+impl Level {
+    /// The name that opens a pipeline of this level in text.
+    pub fn adaptor(self) -> &'static str {
+        ["module", "cgscc", "function", "loop"][self as usize]
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Level::CallGraph { "call graph" } else { self.adaptor() })
+    }
+}
+
+pub(crate) struct Named<P: ?Sized> {
+    pub name: Arc<str>,
+    pub is_optimisation: bool,
+    pub pass: Arc<P>,
+}
+
+impl<P: ?Sized> Named<P> {
+    fn new(name: &str, pass: Arc<P>) -> Named<P> {
+        Named { name: name.into(), is_optimisation: false, pass }
+    }
+}
+
+impl<P: ?Sized> Clone for Named<P> {
+    fn clone(&self) -> Named<P> {
+        Named { name: self.name.clone(), is_optimisation: self.is_optimisation, pass: self.pass.clone() }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) enum Action {
+    Module(Named<dyn ModulePass>),
+    CallGraph(Named<dyn CallGraphPass>),
+    Function(Named<dyn FunctionPass>),
+    Loop(Named<dyn LoopPass>),
+    EveryLoop(Named<dyn FunctionPass>),
+    Nest(Level, Vec<Step>),
+    Devirtualise(usize, Vec<Step>),
+}
+
+/// A named pass, or a nested pipeline. It prints as pipeline text.
+#[derive(Clone)]
+pub struct Step(pub(crate) Action);
+
+impl Step {
+    /// A module pass.
+    pub fn module(name: &str, pass: impl ModulePass + 'static) -> Step {
+        Step(Action::Module(Named::new(name, Arc::new(pass))))
+    }
+
+    /// A call-graph pass.
+    pub fn call_graph(name: &str, pass: impl CallGraphPass + 'static) -> Step {
+        Step(Action::CallGraph(Named::new(name, Arc::new(pass))))
+    }
+
+    /// A function pass.
+    pub fn function(name: &str, pass: impl FunctionPass + 'static) -> Step {
+        Step(Action::Function(Named::new(name, Arc::new(pass))))
+    }
+
+    /// A loop pass.
+    pub fn each_loop(name: &str, pass: impl LoopPass + 'static) -> Step {
+        Step(Action::Loop(Named::new(name, Arc::new(pass))))
+    }
+
+    /// A loop pass that takes all of a function's loops in one go, so that it need not recompute analyses for each.
+    pub fn all_loops(name: &str, pass: impl FunctionPass + 'static) -> Step {
+        Step(Action::EveryLoop(Named::new(name, Arc::new(pass))))
+    }
+
+    /// Steps that run back to back on each unit of one level.
+    pub fn nest(level: Level, steps: Vec<Step>) -> Step {
+        Step(Action::Nest(level, steps))
+    }
+
+    /// Call-graph steps that run again on a function, up to `repeats` times, while they make new calls direct.
+    pub fn devirtualise(repeats: usize, steps: Vec<Step>) -> Step {
+        Step(Action::Devirtualise(repeats, steps))
+    }
+
+    /// Marks a pass as an optimisation, which leaves `optnone` functions alone.
+    pub fn optimisation(mut self) -> Step {
+        match &mut self.0 {
+            Action::CallGraph(named) => named.is_optimisation = true,
+            Action::Function(named) | Action::EveryLoop(named) => named.is_optimisation = true,
+            Action::Loop(named) => named.is_optimisation = true,
+            Action::Module(_) | Action::Nest(..) | Action::Devirtualise(..) => {}
+        }
+        self
+    }
+
+    /// The name of a pass, or of a nested pipeline's adaptor.
+    pub fn name(&self) -> &str {
+        match &self.0 {
+            Action::Module(Named { name, .. }) | Action::CallGraph(Named { name, .. }) => name,
+            Action::Function(Named { name, .. }) | Action::EveryLoop(Named { name, .. }) => name,
+            Action::Loop(named) => &named.name,
+            Action::Nest(level, _) => level.adaptor(),
+            Action::Devirtualise(..) => "devirt",
+        }
+    }
+
+    /// The unit that the step works on.
+    pub fn level(&self) -> Level {
+        match self.0 {
+            Action::Module(_) => Level::Module,
+            Action::CallGraph(_) | Action::Devirtualise(..) => Level::CallGraph,
+            Action::Function(_) => Level::Function,
+            Action::Loop(_) | Action::EveryLoop(_) => Level::Loop,
+            Action::Nest(level, _) => level,
+        }
+    }
+
+    /// The most passes that the step runs on one unit.
+    pub(crate) fn length(&self) -> usize {
+        let total = |steps: &[Step]| steps.iter().map(Step::length).fold(1, usize::saturating_add);
+        match &self.0 {
+            Action::Nest(_, steps) => total(steps),
+            Action::Devirtualise(repeats, steps) => total(steps).saturating_mul(repeats.saturating_add(1)),
+            _ => 1,
+        }
+    }
+
+    pub(crate) fn as_loop_pass(&self) -> Option<&Named<dyn LoopPass>> {
+        if let Action::Loop(pass) = &self.0 { Some(pass) } else { None }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Action::Nest(level, steps) => write!(f, "{}({})", level.adaptor(), list(steps)),
+            Action::Devirtualise(repeats, steps) => write!(f, "devirt<{repeats}>({})", list(steps)),
+            _ => f.write_str(self.name()),
+        }
+    }
+}
+
+fn list(steps: &[Step]) -> String {
+    steps.iter().map(Step::to_string).collect::<Vec<_>>().join(",")
+}
+
+/// Steps for a whole module, with every adaptor in place. It prints as pipeline text.
+#[derive(Clone, Default)]
+pub struct Pipeline {
+    pub(crate) steps: Vec<Step>,
+}
+
+impl Pipeline {
+    /// Arranges steps of any levels. Neighbours that work on smaller units share one adaptor.
+    pub fn new(steps: Vec<Step>) -> Result<Pipeline, PipelineError> {
+        arrange(steps, Level::Module).map(|steps| Pipeline { steps })
+    }
+
+    /// Whether there is nothing to run.
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+}
+
+impl fmt::Display for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&list(&self.steps))
+    }
+}
+
+/// The level of the adaptor that a step needs inside `level`, if it needs one.
+fn adaptor_for(step: &Step, level: Level) -> Option<Level> {
+    let wanted = if step.level() == Level::Loop && level < Level::Function { Level::Function } else { step.level() };
+    let is_own_adaptor = matches!(step.0, Action::Nest(nest, _) if nest == wanted);
+    (wanted > level && !is_own_adaptor).then_some(wanted)
+}
+
+fn arrange(steps: Vec<Step>, level: Level) -> Result<Vec<Step>, PipelineError> {
+    let (mut arranged, mut steps) = (Vec::new(), steps.into_iter().peekable());
+    while let Some(step) = steps.next() {
+        if step.level() < level {
+            return Err(PipelineError::Misplaced { name: step.name().to_owned(), level: step.level(), inside: level });
+        }
+        if let Some(inner) = adaptor_for(&step, level) {
+            let fits = |next: &Step| adaptor_for(next, level).is_some_and(|wanted| wanted >= inner);
+            let run = [step].into_iter().chain(std::iter::from_fn(|| steps.next_if(fits))).collect();
+            arranged.push(Step::nest(inner, arrange(run, inner)?));
+            continue;
+        }
+        match step.0 {
+            Action::Nest(inner, steps) if inner == level => arranged.extend(arrange(steps, level)?),
+            Action::Nest(inner, steps) => arranged.push(Step::nest(inner, arrange(steps, inner)?)),
+            Action::Devirtualise(repeats, steps) => arranged.push(Step::devirtualise(repeats, arrange(steps, level)?)),
+            pass => arranged.push(Step(pass)),
+        }
+    }
+    Ok(arranged)
+}
