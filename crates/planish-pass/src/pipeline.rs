@@ -211,3 +211,9 @@ fn arrange(steps: Vec<Step>, level: Level) -> Result<Vec<Step>, PipelineError> {
     }
     Ok(arranged)
 }
+
+impl From<Pipeline> for Step {
+    fn from(pipeline: Pipeline) -> Step {
+        Step::nest(Level::Module, pipeline.steps)
+    }
+}
