@@ -284,6 +284,11 @@ impl Module {
         self.named(ty).is_some_and(|named| named.body.set(body).is_ok())
     }
 
+    /// All named structs, in use or not, in an order that may depend on timing.
+    pub fn named_structs(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.named_structs.count() as u32).map(|index| Type::new(K::NamedStruct, index))
+    }
+
     /// The name of a named struct.
     pub fn struct_name(&self, ty: Type) -> Option<Symbol> {
         self.named(ty).map(|named| named.name)
