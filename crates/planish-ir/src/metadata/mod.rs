@@ -76,6 +76,12 @@ impl Md {
         self.tag() >= LOADED
     }
 
+    /// Whether this wraps a constant.
+    #[inline]
+    pub fn is_value(self) -> bool {
+        self.tag() == VALUE
+    }
+
     /// The string that this is.
     #[inline]
     pub fn as_string(self) -> Option<Symbol> {
