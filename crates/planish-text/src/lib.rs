@@ -1,1 +1,29 @@
-//! Reader and writer of LLVM IR text.
+//! Reads and writes LLVM IR text, on all threads of the current rayon pool.
+//!
+//! [`read`] takes the text of LLVM 14 to 22. [`write`] prints a module as LLVM does, and gives the same bytes at any
+//! thread count.
+//!
+//! ```
+//! let module = planish_text::read(b"define i32 @one() { ret i32 1 }")?;
+//! let mut text = Vec::new();
+//! planish_text::write(&module, &Default::default(), &mut text)?;
+//! assert!(text.ends_with(b"define i32 @one() {\n  ret i32 1\n}\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod error;
+mod escape;
+mod float;
+mod reader;
+mod scan;
+mod spelling;
+mod writer;
+
+pub use error::SyntaxError;
+pub use reader::{SourceMap, read};
+pub use writer::{
+    WriteOptions, function_to_string, instruction_to_string, metadata_to_string, module_to_string, type_to_string,
+    write,
+};

@@ -1,0 +1,154 @@
+//! The state of one thread's parsing, and the module-wide names that it resolves.
+
+use std::sync::Mutex;
+
+use planish_ir::{
+    AttrSet, BodyLoader, ComdatId, GlobalId, Inst, Label, LocationId, MAX_NESTING, Md, Module, SecondaryMap, Symbol,
+    Type, Value,
+};
+use rustc_hash::FxHashMap;
+
+use super::lexer::{Lexer, Name};
+use super::locals::Locals;
+use super::node_table::{InlineNodes, NodeIndex};
+use super::split::Entity;
+use crate::error::{Parsed, require};
+
+/// What the top-level entities define. It is filled between the parallel phases, which only read it.
+#[derive(Default)]
+pub(super) struct Scope<'s> {
+    /// Each type name, with how deeply the type that it stands for is nested.
+    pub types: FxHashMap<Name<'s>, (Type, usize)>,
+    pub comdats: FxHashMap<Symbol, ComdatId>,
+    pub attribute_groups: FxHashMap<u32, AttrSet>,
+    pub numbered_globals: FxHashMap<u32, GlobalId>,
+    /// The declarations made for intrinsics that are called without one, by name and signature.
+    pub implied_intrinsics: FxHashMap<(Symbol, Type), GlobalId>,
+    pub nodes: NodeIndex,
+    /// The blocks that `blockaddress` constants name, each with its label and its first mention.
+    pub addressed_blocks: Mutex<FxHashMap<(GlobalId, Name<'s>), (Label, usize)>>,
+    /// Whether all globals are known. Until they are, or if some cannot be read, an unknown one is no error.
+    pub has_all_globals: bool,
+}
+
+/// A call of an intrinsic that has no declaration.
+pub(super) struct UndeclaredCall {
+    pub name: Symbol,
+    pub signature: Type,
+    pub offset: usize,
+}
+
+/// A parser for any entity. One serves many entities in turn, so that its buffers and caches are reused.
+pub(super) struct Parser<'a, 's> {
+    pub lexer: Lexer<'s>,
+    pub m: &'a Module,
+    pub scope: &'a Scope<'s>,
+    /// How many types, constants and nodes are open around the current token.
+    pub depth: usize,
+    /// The most that `depth` has been.
+    pub deepest: usize,
+    /// The operands of the open instruction and constants, innermost last.
+    pub operands: Vec<Value>,
+    /// The operands of the open nodes, innermost last.
+    pub node_operands: Vec<Md>,
+    /// Present while the module's table of nodes is being loaded.
+    pub inline_nodes: Option<InlineNodes>,
+    /// Runs of parameter attributes by their text, with the length of text that each takes up.
+    pub known_attributes: [FxHashMap<&'s [u8], (AttrSet, usize)>; 2],
+    pub undeclared_calls: Vec<UndeclaredCall>,
+    /// The body being read, and its names.
+    pub body: BodyLoader,
+    pub locals: Locals<'s>,
+    /// Where each instruction of that body starts.
+    pub inst_offsets: SecondaryMap<Inst, usize>,
+    /// The location that was last added to the body, and its node.
+    pub last_location: Option<(Md, LocationId)>,
+}
+
+impl<'a, 's> Parser<'a, 's> {
+    pub fn new(source: &'s [u8], m: &'a Module, scope: &'a Scope<'s>) -> Self {
+        Self {
+            lexer: Lexer::new(source, source.len()),
+            m,
+            scope,
+            depth: 0,
+            deepest: 0,
+            operands: Vec::new(),
+            node_operands: Vec::new(),
+            inline_nodes: None,
+            known_attributes: Default::default(),
+            undeclared_calls: Vec::new(),
+            body: BodyLoader::new(&[], 0),
+            locals: Locals::default(),
+            inst_offsets: SecondaryMap::new(),
+            last_location: None,
+        }
+    }
+
+    /// Moves to `offset`, and forgets whatever an error left open.
+    pub fn restart(&mut self, offset: usize) {
+        self.lexer.seek(offset);
+        self.depth = 0;
+        self.operands.clear();
+        self.node_operands.clear();
+        self.locals.is_open = false;
+    }
+
+    /// Reads a whole entity with `parse`.
+    #[inline]
+    pub fn entity<T>(&mut self, entity: Entity, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.restart(entity.start);
+        let value = parse(self)?;
+        if self.lexer.offset() != entity.end {
+            return Err(self.lexer.unexpected("a top-level entity"));
+        }
+        Ok(value)
+    }
+
+    /// Reads something that may contain more of its kind.
+    #[inline]
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.reach(self.depth + 1)?;
+        self.depth += 1;
+        let value = parse(self)?;
+        self.depth -= 1;
+        Ok(value)
+    }
+
+    /// Notes that nesting gets this deep at the current token.
+    #[inline]
+    pub fn reach(&mut self, depth: usize) -> Parsed<()> {
+        require!(depth <= MAX_NESTING, self.lexer.offset(), "this is nested more than {MAX_NESTING} levels deep");
+        self.deepest = self.deepest.max(depth);
+        Ok(())
+    }
+
+    /// Reads the items of a comma-separated list, and the bracket that closes it.
+    #[inline]
+    pub fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        let mut first = true;
+        while self.lexer.next_item(std::mem::take(&mut first), close)? {
+            item(self)?;
+        }
+        Ok(())
+    }
+
+    /// What `inside` reads between parentheses.
+    pub fn parenthesised<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.lexer.expect(b'(')?;
+        let value = inside(self)?;
+        self.lexer.expect(b')')?;
+        Ok(value)
+    }
+
+    /// A string, interned.
+    pub fn symbol(&mut self) -> Parsed<Symbol> {
+        Ok(self.m.symbol(self.lexer.string()?))
+    }
+
+    /// A type as text, for messages.
+    #[cold]
+    pub fn show(&self, ty: Type) -> String {
+        crate::type_to_string(self.m, ty)
+    }
+}
