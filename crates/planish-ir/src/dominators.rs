@@ -202,8 +202,8 @@ impl Dominators {
     pub fn is_available_at(&self, body: &Body, value: Value, inst: Inst) -> bool {
         let (Some(definition), block) = (value.as_inst(), body.block_of(inst)) else { return true };
         let home = body.block_of(definition);
-        if matches!(body.opcode(definition), Opcode::Invoke | Opcode::CallBr) {
-            self.edge_dominates(body, home, 0, block)
+        if body.opcode(definition) == Opcode::Invoke {
+            self.edge_dominates(body, home, 0, block) || !self.is_reachable(block)
         } else if home == block {
             body.comes_before(definition, inst) || !self.is_reachable(block)
         } else {
@@ -219,8 +219,7 @@ impl Dominators {
         }
         let edge = body.predecessors(body.block_of(user))[index];
         let terminator = body.terminator(edge.block);
-        let is_made_on_edge =
-            value == terminator && (edge.index == 0 || body.opcode(terminator) == Opcode::CatchSwitch);
+        let is_made_on_edge = value == terminator && (edge.index == 0 || body.opcode(terminator) != Opcode::Invoke);
         is_made_on_edge || self.is_available_at(body, value, terminator)
     }
 }
