@@ -1,0 +1,91 @@
+//! Questions about types that several rules ask.
+
+use planish_ir::{Module, Type, TypeKind};
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
+
+/// The number of lanes of a vector and whether it scales, or `None` for any other type.
+#[inline]
+pub(crate) fn lanes(m: &Module, ty: Type) -> Option<(u64, bool)> {
+    let (_, count) = ty.is_vector().then(|| m.sequence(ty))??;
+    Some((count, ty.kind() == TypeKind::ScalableVector))
+}
+
+/// Whether both types are scalars, or vectors with the same lanes.
+#[inline]
+pub(crate) fn same_shape(m: &Module, first: Type, second: Type) -> bool {
+    lanes(m, first) == lanes(m, second)
+}
+
+/// Whether a value can have this type.
+#[inline]
+pub(crate) fn is_first_class(ty: Type) -> bool {
+    !matches!(ty.kind(), TypeKind::Void | TypeKind::Function)
+}
+
+#[inline]
+pub(crate) fn is_sized(m: &Module, ty: Type) -> bool {
+    ty.is_int() || ty.is_pointer() || ty.is_float() || m.is_sized(ty)
+}
+
+/// Whether fast-math flags make sense on the type: floats, and vectors, arrays and uniform literal structs of them.
+pub(crate) fn is_made_of_floats(m: &Module, mut ty: Type) -> bool {
+    if ty.kind() == TypeKind::Struct {
+        match m.struct_body(ty).and_then(|body| body.fields.split_first()) {
+            Some((&first, rest)) if rest.iter().all(|&field| field == first) => return m.scalar_type(first).is_float(),
+            _ => return false,
+        }
+    }
+    while let Some((element, _)) = m.sequence(ty) {
+        ty = element;
+    }
+    ty.is_float()
+}
+
+/// Where a value is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Storage {
+    Stack,
+    Global,
+}
+
+/// The composite types known to hold nothing that may not be kept in each kind of storage.
+#[derive(Default)]
+pub(crate) struct StorableTypes([FxHashSet<Type>; 2]);
+
+impl StorableTypes {
+    /// A part of `ty` that may not be kept in `storage`.
+    #[inline]
+    pub fn obstacle(&mut self, m: &Module, ty: Type, storage: Storage) -> Option<Type> {
+        let is_plain = ty.is_int() || ty.is_pointer() || ty.is_float();
+        if is_plain || self.0[storage as usize].contains(&ty) { None } else { self.search(m, ty, storage) }
+    }
+
+    fn search(&mut self, m: &Module, root: Type, storage: Storage) -> Option<Type> {
+        let seen = &mut self.0[storage as usize];
+        let mut stack: SmallVec<[Type; 16]> = smallvec![root];
+        while let Some(ty) = stack.pop() {
+            if !may_be_kept(m, ty, storage) {
+                seen.clear();
+                return Some(ty);
+            }
+            if (ty.is_aggregate() || ty.is_vector()) && seen.insert(ty) {
+                stack.extend(m.sequence(ty).map(|(element, _)| element));
+                stack.extend_from_slice(m.struct_body(ty).map_or(&[], |body| &body.fields));
+            }
+        }
+        None
+    }
+}
+
+fn may_be_kept(m: &Module, ty: Type, storage: Storage) -> bool {
+    let Some(target) = m.target_type_parts(ty) else {
+        return storage == Storage::Stack || ty.kind() != TypeKind::ScalableVector;
+    };
+    match m.bytes(target.name) {
+        b"spirv.IntegralConstant" | b"spirv.Literal" => false,
+        b"spirv.Padding" | b"dx.Padding" | b"amdgcn.named.barrier" => storage == Storage::Global,
+        b"aarch64.svcount" | b"riscv.vector.tuple" | b"llvm.test.vectorelement" => storage == Storage::Stack,
+        name => name.starts_with(b"spirv.") || name.starts_with(b"dx."),
+    }
+}
