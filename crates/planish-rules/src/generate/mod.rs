@@ -15,13 +15,15 @@ use tree::Tree;
 
 /// The Rust source of a matcher for `rules`.
 ///
-/// Where several rules match, the one that looks deeper into the operands wins, and then the one written first.
+/// Where several rules match, one that builds no instruction wins, then the one that looks deeper into the operands,
+/// and then the one written first.
 pub fn generate(rules: &[Rule]) -> String {
-    let mut trees: BTreeMap<Op, Tree> = BTreeMap::new();
+    let mut trees: BTreeMap<Op, [Tree; 2]> = BTreeMap::new();
     for (index, rule) in rules.iter().enumerate() {
         for variant in variants::of(rule) {
             let op = rule.pattern.instruction().expect("a pattern is an instruction").op;
-            trees.entry(op).or_default().insert(index, rule, &variant);
+            let builds = rule.result.instruction().is_some();
+            trees.entry(op).or_default()[usize::from(builds)].insert(index, rule, &variant);
         }
     }
     let mut code = Code::default();
@@ -33,10 +35,10 @@ pub fn generate(rules: &[Rule]) -> String {
     code.line("_ => None,");
     code.close();
     code.close();
-    for (&op, tree) in &trees {
+    for (&op, phases) in &trees {
         code.line("#[inline(never)]");
         code.open(format!("fn match_{}(cx: &mut Rewriter, v0: Value) -> Option<Outcome>", op.name()));
-        tree.write_operation(&mut code, op, 0, 1);
+        phases.iter().for_each(|tree| tree.write_operation(&mut code, op, 0, 1));
         code.line("None");
         code.close();
     }

@@ -42,6 +42,8 @@ mod narrow;
 mod phi;
 mod rewriter;
 mod select;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 use planish_analysis::fold::fold_operation;

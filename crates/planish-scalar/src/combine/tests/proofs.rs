@@ -1,0 +1,42 @@
+//! Every rule is a refinement.
+
+use expect_test::expect_file;
+use planish_rules::check::{Solver, by_enumeration};
+use rayon::prelude::*;
+
+use super::files::rule_set;
+
+/// The work that Z3 may spend on one query, in its own units.
+const EFFORT: u32 = 1_000_000;
+/// The release of Z3 that `unfinished.txt` is about.
+const LISTED_VERSION: &str = "4.8.12";
+
+#[test]
+fn every_rule_holds_at_small_widths() {
+    let failures: Vec<String> =
+        rule_set().unwrap().rules().iter().filter_map(|rule| Some(by_enumeration(rule).err()?.to_string())).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// The rules that Z3 does not finish at some width are listed, with the widest at which it did.
+#[test]
+fn every_rule_holds_at_real_widths() {
+    let set = rule_set().unwrap();
+    let prove = |rule: &planish_rules::syntax::Rule| {
+        let mut solver = Solver::start(EFFORT).expect("z3 is installed");
+        // Rules with casts need several widths at once.
+        let mut proves = |width: u32| {
+            let mixes = rule.types.iter().filter(|ty| !ty.witnesses.is_empty() && ty.width.is_none()).count() > 1;
+            let widths = if mixes { vec![width / 4, width / 2, width] } else { vec![width] };
+            solver.prove(rule, &widths).unwrap_or_else(|failure| panic!("{failure}"))
+        };
+        let unfinished = [8, 16, 32, 64].into_iter().find(|&width| !proves(width))?;
+        Some(format!("i{:<2} {}\n", unfinished / 2, rule.text))
+    };
+    let unfinished: String = set.rules().par_iter().filter_map(prove).collect();
+    assert!(unfinished.lines().count() < set.rules().len() / 3, "z3 finishes too few rules:\n{unfinished}");
+    // What is finished within the effort differs between releases of Z3.
+    if Solver::start(EFFORT).unwrap().version().unwrap() == LISTED_VERSION {
+        expect_file!["unfinished.txt"].assert_eq(&unfinished);
+    }
+}
