@@ -70,7 +70,9 @@ impl ValueFacts<'_> {
             }
             Select => Some(operand(2).filter(|bits| !bits.is_unknown())?.either(operand(1)?)),
             Phi => self.phi_bits(inst, width),
-            PtrToInt | PtrToAddr => Some(KnownBits::clear_ends(width, self.alignment(operands[0]).log2(), 0)),
+            PtrToInt | PtrToAddr => {
+                Some(KnownBits::clear_ends(width, self.view().known_alignment(operands[0]).log2(), 0))
+            }
             Call if self.body.intrinsic(self.m, inst) == Some(Intrinsic::BSwap) => {
                 Some(operand(1)?.map(|bits| int_intrinsic(Intrinsic::BSwap, width, &[bits]).expect("it folds")))
             }
@@ -211,7 +213,7 @@ impl ValueFacts<'_> {
             let first = ranges.next()??;
             return ranges.try_fold(first, |all, one| Some(all.union(one?)));
         }
-        match *self.attribute(inst, AttrKind::Range)? {
+        match *self.view().value_attr(inst, AttrKind::Range)? {
             Attr::Range(first, end) => half_open(first, end),
             _ => None,
         }

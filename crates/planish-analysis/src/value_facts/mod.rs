@@ -7,7 +7,7 @@
 mod conditions;
 mod integers;
 mod known_bits;
-mod pointers;
+mod non_zero;
 mod poison;
 mod range;
 #[cfg(test)]
@@ -15,10 +15,10 @@ mod tests;
 
 pub use conditions::{Comparison, predicate_implies};
 pub use known_bits::KnownBits;
-use planish_ir::{
-    Attr, AttrKind, AttrKinds, AttrList, Body, GlobalId, Inst, Int, Module, Opcode, Position, Predicate, Value,
-};
+use planish_ir::{AttrKinds, Body, GlobalId, Inst, Int, Module, Opcode, Position, Predicate, Value};
 pub use range::Range;
+
+use crate::FunctionView;
 
 /// How many instructions deep a query looks.
 const MAX_DEPTH: u32 = 5;
@@ -52,7 +52,7 @@ impl PathFacts for NoPathFacts {
 pub struct ValueFacts<'a> {
     m: &'a Module,
     body: &'a Body,
-    attributes: AttrList,
+    function: GlobalId,
     path: &'a dyn PathFacts,
     depth_left: u32,
 }
@@ -61,13 +61,7 @@ impl<'a> ValueFacts<'a> {
     /// Facts that hold everywhere in `body`, which is that of `function`.
     #[inline]
     pub fn new(m: &'a Module, body: &'a Body, function: GlobalId) -> ValueFacts<'a> {
-        ValueFacts::with_attributes(m, body, m.global(function).attributes())
-    }
-
-    /// The same, given the function's attributes.
-    #[inline]
-    pub fn with_attributes(m: &'a Module, body: &'a Body, attributes: AttrList) -> ValueFacts<'a> {
-        ValueFacts { m, body, attributes, path: &NoPathFacts, depth_left: MAX_DEPTH }
+        ValueFacts { m, body, function, path: &NoPathFacts, depth_left: MAX_DEPTH }
     }
 
     /// Facts that hold at the point that `path` describes.
@@ -102,17 +96,13 @@ impl<'a> ValueFacts<'a> {
     /// The kinds of attribute on an argument or on the result of a call.
     fn attribute_kinds(&self, inst: Inst) -> AttrKinds {
         match self.body.argument_index(inst) {
-            Some(index) => self.m.attr_data(self.attributes).kinds(Position::Param(index)),
+            Some(index) => self.view().kinds(Position::Param(index)),
             None => self.body.call(self.m, inst).map(|call| call.kinds(Position::Result)).unwrap_or_default(),
         }
     }
 
-    /// An attribute of an argument or of the result of a call.
-    fn attribute(&self, inst: Inst, kind: AttrKind) -> Option<&'a Attr> {
-        match self.body.argument_index(inst) {
-            Some(index) => self.m.find_attr(self.attributes, Position::Param(index), kind),
-            None => self.body.call(self.m, inst)?.attr(Position::Result, kind),
-        }
+    fn view(&self) -> FunctionView<'a> {
+        FunctionView::new(self.m, self.function, self.body)
     }
 
     /// The start and the step of a phi that has one operand from before a loop, and otherwise `step(phi, x)`.

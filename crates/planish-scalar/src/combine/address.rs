@@ -1,7 +1,8 @@
 //! Address arithmetic, and comparisons and conversions of pointers.
 
-use planish_analysis::fold::gep_offset;
-use planish_ir::{Flags, Int, Opcode, Operation, Predicate, Type, Value};
+use planish_analysis::ObjectKind;
+use planish_analysis::fold::{fold_cast, gep_offset};
+use planish_ir::{Flags, Opcode, Operation, Predicate, Type, Value};
 use smallvec::SmallVec;
 
 use super::bits::when;
@@ -189,17 +190,14 @@ impl Rewriter<'_> {
     pub(super) fn compare_pointers(&mut self, predicate: Predicate, left: Value, right: Value) -> Option<Outcome> {
         if let Some(number) = self.number_of(left) {
             let ty = self.type_of(number);
-            let constant = planish_analysis::fold::fold_cast(self.m, Opcode::PtrToInt, right, ty)
-                .filter(|&it| self.m.as_int(it).is_some());
+            let constant = fold_cast(self.m, Opcode::PtrToInt, right, ty).filter(|&it| self.m.as_int(it).is_some());
             return self.turn_into_compare(predicate, number, constant.or_else(|| self.number_of(right))?);
         }
         if right.is_zero() {
-            let gep = left
-                .as_inst()
-                .filter(|&gep| self.body.flags(gep).contains(Flags::INBOUNDS) && self.body.ty(gep) == Type::PTR)?;
-            let is_invalid = !self.m.attr_data(self.attributes).has(planish_ir::AttrKind::NullPointerIsValid);
-            return (predicate.is_equality() && is_invalid)
-                .then(|| self.turn_into_compare(predicate, self.body.operand(gep, 0), right))?;
+            // Only a null pointer can be moved to null without leaving its object.
+            let step = self.step(left).filter(|step| step.flags.contains(Flags::INBOUNDS))?;
+            let applies = predicate.is_equality() && !self.view().null_is_valid(self.type_of(left));
+            return applies.then(|| self.turn_into_compare(predicate, step.base, right))?;
         }
         match self.routes(left, right) {
             Some(routes) => self.compare_routes(predicate, routes, self.m.index_type(self.type_of(left))),
@@ -221,23 +219,13 @@ impl Rewriter<'_> {
 
     /// Whether two pointers are inside different objects, one of them on the stack.
     fn are_apart(&self, left: Value, right: Value) -> bool {
+        let view = self.view();
         let inside = |pointer: Value| {
-            let (base, offset) = match self.step(pointer) {
-                Some(step) => (step.base, self.m.as_i64(step.index)?.checked_mul(step.stride)?),
-                None => planish_analysis::fold::constant_address(self.m, pointer),
-            };
-            let ty = match self.body.defined_by(base, Opcode::Alloca) {
-                Some(alloca) => self
-                    .m
-                    .as_int(self.body.operand(alloca, 0))
-                    .is_some_and(Int::is_one)
-                    .then(|| self.body.operation(alloca).allocation().ty)?,
-                None => base.as_global().map(|id| self.m.global(id)).filter(|it| it.variable().is_some())?.value_type,
-            };
-            (u64::try_from(offset).ok()? < self.m.alloc_size(ty)?).then_some(base)
+            let (base, offset) = view.strip_offsets(pointer);
+            let kind = view.object_kind(base);
+            let is_lasting = matches!(kind, ObjectKind::Stack | ObjectKind::CopiedArgument | ObjectKind::Global);
+            (is_lasting && u64::try_from(offset).ok()? < view.object_size(base)?).then_some((base, kind.is_local()))
         };
-        inside(left)
-            .zip(inside(right))
-            .is_some_and(|(left, right)| left != right && !(left.is_constant() && right.is_constant()))
+        inside(left).zip(inside(right)).is_some_and(|(left, right)| left.0 != right.0 && (left.1 || right.1))
     }
 }

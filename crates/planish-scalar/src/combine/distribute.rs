@@ -45,7 +45,7 @@ impl Rewriter<'_> {
             Opcode::ExtractValue => self.inserted_field(value, &operands[1..]).ok(),
             Opcode::ICmp if operation.ty == Type::I1 && position == 0 => {
                 // What is known here need not hold where a phi's operand comes from.
-                let facts = ValueFacts::with_attributes(self.m, self.body, self.attributes);
+                let facts = ValueFacts::new(self.m, self.body, self.function);
                 let is_truth_test = operation.predicate() == planish_ir::Predicate::Ne && operands[1].is_zero();
                 let decided = || facts.compare(operation.predicate(), value, operands[1]).map(Value::bool);
                 extended().filter(|_| is_truth_test).or_else(decided)

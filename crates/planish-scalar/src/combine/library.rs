@@ -96,7 +96,7 @@ impl<'a> Rewriter<'a> {
 
     /// Whether a call may be taken for one of the library's function of that name.
     fn is_builtin(&self, call: &Call, name: &[u8]) -> bool {
-        let is_off = |key: &str| self.m.string_attr(self.attributes, key).is_some();
+        let is_off = |key: &str| self.m.string_attr(self.view().attributes(), key).is_some();
         call.function.is_some()
             && call.site.calling_conv == CallingConv::C
             && call.site.bundles.is_empty()

@@ -1,6 +1,6 @@
 //! Loads, stores, stack slots and the intrinsics that copy and fill memory, each seen alone.
 
-use planish_analysis::fold::{constant_address, load_through};
+use planish_analysis::fold::load_through;
 use planish_ir::{
     Align, Allocation, Attachments, Attr, AttrKind, Flags, Inst, Int, Intrinsic, MdKind, Opcode, Operation, Position,
     Type, Value,
@@ -150,7 +150,7 @@ impl Rewriter<'_> {
             .and_then(Attr::as_int)
             .and_then(Align::new)
             .unwrap_or(Align::ONE)
-            .max(self.facts().alignment(self.operand(index + 1)))
+            .max(self.view().known_alignment(self.operand(index + 1)))
     }
 
     /// Gives an access of `size` bytes the metadata of the transfer that it stands for.
@@ -170,10 +170,7 @@ impl Rewriter<'_> {
 
     /// Nothing that is written can overlap a constant.
     fn move_from_constant(&mut self, source: Value) -> Option<Outcome> {
-        self.m
-            .global(constant_address(self.m, source).0.as_global()?)
-            .variable()
-            .filter(|variable| variable.is_constant)?;
+        self.view().is_constant_object(self.view().underlying_object(source)).then_some(())?;
         let (memcpy, _) =
             self.m.intrinsic(Intrinsic::Memcpy, &[1, 2, 3].map(|index| self.type_of(self.operand(index))));
         self.set_operand(0, memcpy.into())

@@ -48,7 +48,7 @@ mod vector;
 
 use planish_analysis::fold::fold_operation;
 pub use planish_analysis::value_facts::{NoPathFacts, PathFacts};
-use planish_ir::{AttrList, Body, GlobalId, Inst, Module, Opcode, Operation, Value};
+use planish_ir::{Body, GlobalId, Inst, Module, Opcode, Operation, Value};
 use rewriter::Rewriter;
 
 /// What became of an instruction.
@@ -67,21 +67,21 @@ pub enum Outcome {
 /// Rewrites the instructions of one function.
 pub struct Combiner<'m> {
     m: &'m Module,
-    attributes: AttrList,
+    function: GlobalId,
 }
 
 impl<'m> Combiner<'m> {
     /// A combiner for the body of `function`.
     pub fn new(m: &'m Module, function: GlobalId) -> Combiner<'m> {
-        Combiner { m, attributes: m.global(function).attributes() }
+        Combiner { m, function }
     }
 
     /// Makes one rewrite of `inst`, which is in a reachable block and of whose place `path` tells.
     ///
     /// No edge is touched and nothing is erased. New instructions need combining too. They are just before `inst`,
-    /// except where a phi is made or split, or a load is narrowed.
+    /// except where a phi is made or split.
     pub fn combine(&mut self, body: &mut Body, inst: Inst, path: &dyn PathFacts) -> Outcome {
-        Rewriter { m: self.m, body, inst, attributes: self.attributes, path }.combine().unwrap_or(Outcome::Unchanged)
+        Rewriter { m: self.m, body, inst, function: self.function, path }.combine().unwrap_or(Outcome::Unchanged)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Phis.
+//! Changing the type in which a phi merges its values.
 
 use planish_analysis::fold::fold_cast;
 use planish_ir::{Inst, Opcode, Operation, Type, Value};
@@ -14,27 +14,10 @@ type Incoming = SmallVec<[Value; 8]>;
 
 impl Rewriter<'_> {
     pub(super) fn phi(&mut self) -> Option<Outcome> {
-        if let Some(value) = self.only_incoming_value() {
-            return Some(Outcome::Replace(value));
-        }
         if self.body.operands(self.inst).len() > MAX_OPERANDS {
             return None;
         }
         if self.ty().is_aggregate() { self.split_phi() } else { self.sink_cast() }.map(Outcome::Replace)
-    }
-
-    fn only_incoming_value(&self) -> Option<Value> {
-        let others = self.body.operands(self.inst).iter().copied().filter(|&value| value != self.inst);
-        let mut defined = others.clone().filter(|value| !value.is_undef_or_poison());
-        let Some(first) = defined.next() else {
-            return Some(others.min_by_key(|value| value.is_poison()).unwrap_or_else(|| self.m.poison(self.ty())));
-        };
-        // A value that arrives on some edges only need not dominate the phi.
-        let is_everywhere = || first.is_constant() || self.body.argument_index(first).is_some();
-        let stands_for = |other: Value| {
-            other == first || (is_everywhere() && (other.is_poison() || self.facts().is_well_defined(first)))
-        };
-        (defined.all(|value| value == first) && others.into_iter().all(stands_for)).then_some(first)
     }
 
     /// Where an instruction that replaces the phi can go.

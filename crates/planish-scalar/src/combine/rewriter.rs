@@ -1,9 +1,10 @@
 //! The state of one rewrite, and the helpers that all folds share.
 
+use planish_analysis::FunctionView;
 use planish_analysis::fold::{fold_binary, fold_cast};
 use planish_analysis::value_facts::{PathFacts, ValueFacts};
 use planish_ir::{
-    Attachments, AttrList, Body, Builder, Flags, Inst, Int, Module, Opcode, Operation, Predicate, Type, Value,
+    Attachments, Body, Builder, Flags, GlobalId, Inst, Int, Module, Opcode, Operation, Predicate, Type, Value,
 };
 
 use super::Outcome;
@@ -14,15 +15,19 @@ pub(super) struct Rewriter<'a> {
     pub body: &'a mut Body,
     /// The instruction being rewritten.
     pub inst: Inst,
-    /// The attributes of the function.
-    pub attributes: AttrList,
+    pub function: GlobalId,
     pub path: &'a dyn PathFacts,
 }
 
 impl Rewriter<'_> {
     #[inline]
     pub fn facts(&self) -> ValueFacts<'_> {
-        ValueFacts::with_attributes(self.m, self.body, self.attributes).on_path(self.path)
+        ValueFacts::new(self.m, self.body, self.function).on_path(self.path)
+    }
+
+    #[inline]
+    pub fn view(&self) -> FunctionView<'_> {
+        FunctionView::new(self.m, self.function, self.body)
     }
 
     #[inline]

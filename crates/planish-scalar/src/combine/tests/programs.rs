@@ -8,7 +8,8 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use planish_analysis::fold::fold_operation;
 use planish_ir::{
-    Block, Body, DataLayout, Flags, Inst, Int, Intrinsic, Module, Opcode, Operation, Predicate, Type, Value,
+    Block, Body, DataLayout, Flags, Function, Global, GlobalKind, Inst, Int, Intrinsic, Module, Opcode, Operation,
+    Predicate, Type, Value,
 };
 use planish_rules::check::{Assignment, Instance};
 use planish_rules::syntax::{Apply, Condition, Expr, Kind, Literal, Op};
@@ -25,6 +26,8 @@ const PROGRAMS: u64 = 10_000;
 fn module() -> Module {
     let mut m = Module::new();
     m.set_data_layout(DataLayout::parse("n2:3:4").unwrap());
+    let ty = m.function_type(Type::VOID, &[], false);
+    m.add_global(Global::new(m.symbol("program"), ty, GlobalKind::Function(Function::default())));
     m
 }
 
@@ -128,13 +131,15 @@ impl<'a> Program<'a> {
         for flag in apply.flags.iter().chain(apply.kept_flags.iter().filter(|_| self.rng.bool())) {
             operation.flags |= Flags::from_name(&flag.name().to_uppercase()).unwrap();
         }
-        folds
-            .then(|| fold_operation(self.m, operation, &operands).unwrap())
-            .unwrap_or_else(|| builder.emit(operation, &operands).into())
+        if folds {
+            fold_operation(self.m, operation, &operands).unwrap()
+        } else {
+            builder.emit(operation, &operands).into()
+        }
     }
 
     fn rewriter(&mut self, inst: Inst) -> Rewriter<'_> {
-        Rewriter { m: self.m, body: &mut self.body, inst, attributes: Default::default(), path: &NoPathFacts }
+        Rewriter { m: self.m, body: &mut self.body, inst, function: self.m.globals()[0], path: &NoPathFacts }
     }
 
     /// Erases dead code and makes the first rewrite that applies, if there is one.
@@ -180,7 +185,7 @@ impl<'a> Program<'a> {
 fn listing(body: &Body) -> String {
     let line = |inst| {
         let operation = body.operation(inst);
-        let predicate = (operation.opcode == Opcode::ICmp).then(|| operation.predicate().name()).unwrap_or_default();
+        let predicate = if operation.opcode == Opcode::ICmp { operation.predicate().name() } else { "" };
         format!(
             "{inst}: {:?} = {:?} {predicate} {:?} {:?}\n",
             operation.ty,

@@ -1,9 +1,9 @@
-//! Whether values are null or zero, and how pointers are aligned.
+//! Whether values are null or zero.
 
-use planish_ir::{Align, AttrKind, AttrKinds, Flags, Inst, Int, Intrinsic, MdKind, Opcode, Predicate, Type, Value};
+use planish_ir::{AttrKind, AttrKinds, Flags, Inst, Int, Intrinsic, MdKind, Opcode, Predicate, Type, Value};
 
 use super::ValueFacts;
-use crate::fold::{constant_address, fold_compare};
+use crate::fold::fold_compare;
 
 impl ValueFacts<'_> {
     /// Whether an integer is sure not to be zero, or a pointer not to be null.
@@ -72,11 +72,11 @@ impl ValueFacts<'_> {
 
     /// Whether no object can be at the null pointer of the type of `inst`.
     fn null_is_invalid(&self, inst: Inst) -> bool {
-        self.body.ty(inst) == Type::PTR && !self.m.attr_data(self.attributes).has(AttrKind::NullPointerIsValid)
+        !self.view().null_is_valid(self.body.ty(inst))
     }
 
     /// Whether `inst` is a `getelementptr` that gives null only for null and no offset.
-    pub fn keeps_non_null(&self, inst: Inst) -> bool {
+    fn keeps_non_null(&self, inst: Inst) -> bool {
         let flags = self.body.flags(inst);
         self.body.opcode(inst) == Opcode::GetElementPtr
             && (flags.contains(Flags::NUW) || (flags.contains(Flags::INBOUNDS) && self.null_is_invalid(inst)))
@@ -91,32 +91,5 @@ impl ValueFacts<'_> {
         const POINTS_TO_OBJECT: AttrKinds = AttrKinds::of(&[AttrKind::Dereferenceable, AttrKind::ByVal]);
         let kinds = self.attribute_kinds(inst);
         kinds.has(AttrKind::NonNull) || (kinds.has_any(POINTS_TO_OBJECT) && self.null_is_invalid(inst))
-    }
-
-    /// An alignment that a scalar pointer is sure to have.
-    pub fn alignment(&self, pointer: Value) -> Align {
-        self.known_alignment(pointer).unwrap_or(Align::ONE)
-    }
-
-    fn known_alignment(&self, pointer: Value) -> Option<Align> {
-        let Some(inst) = pointer.as_inst() else {
-            let (base, offset) = constant_address(self.m, pointer);
-            let global = self.m.global(base.as_global()?);
-            // The low bits of a function's address may select an instruction set.
-            return global.variable().and(global.align).map(|align| align.at_offset(offset as u64));
-        };
-        match (self.body.opcode(inst), self.body.operands(inst)) {
-            (Opcode::Alloca, _) => Some(self.body.operation(inst).allocation().align),
-            (Opcode::Load, _) => {
-                let node = self.body.attached(self.m, inst, MdKind::ALIGN)?;
-                Align::new(self.m.as_md_u64(*self.m.md_operands(node).first()?)?)
-            }
-            (Opcode::GetElementPtr, &[base, index]) if self.body.ty(inst).is_pointer() => {
-                let stride = self.m.alloc_size(self.body.operation(inst).source_type())?;
-                let step = stride.wrapping_mul(self.m.as_i64(index).unwrap_or(1) as u64);
-                Some(self.deeper()?.known_alignment(base)?.at_offset(step))
-            }
-            _ => Align::new(self.attribute(inst, AttrKind::Alignment)?.as_int()?),
-        }
     }
 }
