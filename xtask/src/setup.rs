@@ -24,6 +24,13 @@ pub const LLVM: &[Need] = &[
 pub const TESTS: &[Need] = &[
     // Gives a program a terminal as its output.
     (Probe::Program("script"), "bsdutils"),
+    // The older releases that planish reads, and the oldest that it writes.
+    (Probe::Llvm(14, "clang"), "clang-14"),
+    (Probe::Llvm(15, "clang"), "clang-15"),
+    (Probe::Llvm(16, "clang"), "clang-16"),
+    (Probe::Llvm(19, "clang"), "clang-19"),
+    (Probe::Llvm(19, "opt"), "llvm-19"),
+    (Probe::Program("gdb"), "gdb"),
     // Proves the rewrite rules.
     (Probe::Program("z3"), "z3"),
 ];

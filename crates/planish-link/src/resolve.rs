@@ -182,7 +182,7 @@ impl<'a> Resolver<'a> {
     /// Whether a definition that was not taken outright is taken once it is mentioned.
     fn is_taken_on_demand(&self, id: GlobalId) -> bool {
         let global = self.source.global(id);
-        let is_open = self.rival(id).is_none_or(|rival| is_undefined(rival) && !is_undefined(global));
+        let is_open = self.rival(id).is_none_or(is_undefined);
         let is_offered = !global.is_declaration() && (global.linkage.is_discardable() || self.options.only_needed);
         global.linkage.is_local() || (is_open && is_offered && self.winner_of(global) != Winner::Result)
     }
