@@ -1,9 +1,7 @@
 //! A function's blocks, and the frame around each instruction: its name, its attachments and its debug records.
 
-use planish_ir::metadata::schema::field::location;
 use planish_ir::{
-    Block, Body, BodyLoader, DebugRecord, FunctionType, Inst, Location, LocationId, Md, MdKind, NodeKind, RecordKind,
-    Type, Value,
+    Block, Body, BodyLoader, DebugRecord, FunctionType, Inst, Location, LocationId, Md, MdKind, RecordKind, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -101,19 +99,7 @@ impl Parser<'_, '_> {
         if let Some((_, id)) = self.last_location.filter(|last| last.0 == md) {
             return Some(id);
         }
-        let node = self.m.node(md).filter(|node| node.kind == NodeKind::Location)?;
-        let int = |field| self.m.as_md_int(node.operand(field)).unwrap_or(0);
-        let location = Location {
-            line: int(location::LINE) as u32,
-            column: int(location::COLUMN) as u16,
-            is_implicit: int(location::IS_IMPLICIT_CODE) != 0,
-            atom_rank: int(location::ATOM_RANK) as u8,
-            atom_group: int(location::ATOM_GROUP),
-            scope: node.operand(location::SCOPE),
-            inlined_at: node.operand(location::INLINED_AT),
-            distinct_node: if node.distinct { md } else { Md::NULL },
-        };
-        let id = self.body.add_location(location);
+        let id = self.body.add_location(Location::of_node(self.m, md)?);
         self.last_location = Some((md, id));
         Some(id)
     }

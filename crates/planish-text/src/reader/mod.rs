@@ -81,6 +81,7 @@ impl<'s> Reader<'s> {
         reader.named_metadata(outline.of(EntityKind::NamedMetadata));
         reader.definitions();
         std::mem::take(&mut reader.errors).into_result()?;
+        reader.errors.note(reader.check_one_form_of_debug_info());
         reader.label_addressed_blocks();
         reader.use_list_orders(outline.of(EntityKind::UseListOrder));
         std::mem::take(&mut reader.errors).into_result()?;
@@ -190,6 +191,26 @@ impl<'s> Reader<'s> {
         let mut parser = self.parser();
         parser.global_rest(*entity, rest, &mut self.module.global(function).clone()).ok()??;
         Some(parser)
+    }
+
+    /// As in LLVM, a file has debug records or the intrinsics that they replace, and not both.
+    fn check_one_form_of_debug_info(&self) -> Parsed<()> {
+        let m = &self.module;
+        let bodies = || m.defined_functions().filter_map(|function| Some((function, m.body(function)?)));
+        let intrinsics = ["value", "declare", "assign", "label"].map(|kind| m.global_named(format!("llvm.dbg.{kind}")));
+        if intrinsics.iter().all(Option::is_none) || !bodies().any(|(_, body)| body.has_records()) {
+            return Ok(());
+        }
+        for (function, body) in bodies() {
+            let callee = |&inst: &_| body.call(m, inst).and_then(|call| call.function);
+            if let Some(call) =
+                body.all_insts().find(|inst| callee(inst).is_some_and(|id| intrinsics.contains(&Some(id))))
+            {
+                let offset = self.reread(function).map_or(0, |parser| parser.inst_offsets[call]);
+                fail!(offset, "a module that has debug records cannot also call debug intrinsics");
+            }
+        }
+        Ok(())
     }
 
     /// The block that is named at `offset`, in the function that `parser` has read.

@@ -91,7 +91,7 @@ impl Outline {
             let end = end_of_line(source, start);
             let mut lexer = Lexer::new(&source[..end], start);
             let first = lexer.offset();
-            match skip_token(&mut lexer, &source[..end]) {
+            match if lexer.at_end() { Ok(None) } else { skip_token(&mut lexer, &source[..end]) } {
                 Ok(Some(EntityKind::Type)) if !lexer.at_word("type") => {}
                 Ok(Some(EntityKind::UseListOrder) | None) | Err(_) => {}
                 Ok(Some(kind)) => self.open(kind, first),

@@ -94,7 +94,11 @@ impl<'s> Parser<'_, 's> {
 
     fn keyword_constant(&mut self, ty: Type) -> Parsed<Value> {
         let (start, word) = (self.lexer.offset(), self.lexer.peek_word());
-        let has_values = !matches!(ty.kind(), TypeKind::Label | TypeKind::Metadata | TypeKind::Function);
+        let has_values = match ty.kind() {
+            TypeKind::Label | TypeKind::Metadata | TypeKind::Function => false,
+            TypeKind::NamedStruct => self.m.struct_body(ty).is_some(),
+            _ => true,
+        };
         let value = match word {
             b"true" | b"false" => (ty == Type::I1).then_some(Value::bool(word == b"true")),
             b"null" if ty == Type::PTR => Some(Value::NULL),
