@@ -33,6 +33,12 @@ impl Triple<'_> {
         self.arch.starts_with("aarch64") || self.arch.starts_with("arm64")
     }
 
+    /// Whether it is one of the targets besides x86 whose `i128` is now aligned to its size.
+    fn gained_aligned_i128(&self, layout: &str) -> bool {
+        let is_mips64 = self.arch.starts_with("mips64") && !layout.contains("m:m");
+        is_mips64 || ["sparc", "powerpc64", "ppc64", "wasm"].iter().any(|family| self.arch.starts_with(family))
+    }
+
     fn is_darwin(&self) -> bool {
         self.runs_on(&["darwin", "macos", "ios", "tvos", "watchos", "xros", "driverkit"])
     }
@@ -141,9 +147,34 @@ pub fn upgraded_layout(triple: &str, written: &str) -> String {
         if triple.is_msvc() && triple.is_x86_32() { layout.replacen("-f80:32-", "-f80:128-", 1) } else { layout }
     } else if matches!(triple.arch, "riscv64" | "loongarch64") {
         written.replacen("-n64-", "-n32:64-", 1)
+    } else if matches!(triple.arch, "amdgcn" | "r600" | "spir" | "spir64" | "spirv32" | "spirv64") {
+        with_gpu_address_spaces(triple.arch, written)
+    } else if triple.gained_aligned_i128(written) && !written.contains("-i128:128") {
+        written.replacen("-i64:64", "-i64:64-i128:128", 1)
     } else {
         written.to_owned()
     }
+}
+
+/// Adds the address spaces that these targets have gained, even to an empty layout.
+fn with_gpu_address_spaces(arch: &str, written: &str) -> String {
+    const BUFFER_POINTERS: [(&str, &str); 4] =
+        [("ni", "ni:7:8:9"), ("p7", "p7:160:256:256:32"), ("p8", "p8:128:128:128:48"), ("p9", "p9:192:256:256:32")];
+    let renewed = |item| match item {
+        "ni:7" | "ni:7:8" if arch == "amdgcn" => BUFFER_POINTERS[0].1,
+        "p8:128:128" if arch == "amdgcn" => BUFFER_POINTERS[2].1,
+        _ => item,
+    };
+    let mut items: Vec<&str> = written.split_terminator('-').map(renewed).collect();
+    for &(start, item) in [("G", "G1")].iter().chain(BUFFER_POINTERS.iter().filter(|_| arch == "amdgcn")) {
+        if !items.iter().any(|known| known.starts_with(start)) {
+            items.push(item);
+        }
+    }
+    if !arch.starts_with("spir") && !items.contains(&"m:e") {
+        items.insert(0, "m:e");
+    }
+    items.join("-")
 }
 
 /// The items go after the byte order, the mangling and any 32-bit pointer, if the layout starts like that.
