@@ -195,3 +195,6 @@ fn label_blocks(m: &mut Module, taken_blocks: &[TakenBlock]) -> Result<()> {
 fn in_order<T: Send>(results: impl IndexedParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
     results.collect::<Vec<_>>().into_iter().collect()
 }
+
+#[cfg(test)]
+mod tests;

@@ -6,6 +6,7 @@ mod abbreviations;
 mod constants;
 mod function;
 mod globals;
+mod label_users;
 mod metadata;
 mod numbering;
 mod survey;
@@ -14,10 +15,11 @@ mod tables;
 use std::io::{self, BufWriter, Write};
 
 use planish_compat::Dialect;
-use planish_ir::{Body, GlobalId, Module};
+use planish_ir::{Body, GlobalId, LocalNames, Module};
 use rayon::prelude::*;
 
 use self::function::FunctionWriter;
+use self::label_users::LabelUsers;
 use self::metadata::MetadataBlock;
 use self::numbering::Numbering;
 use self::survey::Survey;
@@ -33,11 +35,19 @@ const INSTRUCTIONS_PER_TASK: usize = 8192;
 const OUTPUT_BUFFER_BYTES: usize = 1 << 18;
 
 /// How to write a module.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct WriteOptions {
     /// The release of LLVM that must be able to read the output. The module must use nothing newer, which
     /// [`planish_compat::downgrade`] sees to.
     pub dialect: Dialect,
+    /// The most bytes in the name of an argument, a block or an instruction.
+    pub max_name_size: usize,
+}
+
+impl Default for WriteOptions {
+    fn default() -> Self {
+        Self { dialect: Dialect::default(), max_name_size: LocalNames::DEFAULT_MAX_SIZE }
+    }
 }
 
 /// Writes a valid module, on the current thread pool. The bytes do not depend on the number of threads.
@@ -47,6 +57,7 @@ pub fn write(m: &Module, options: &WriteOptions, out: &mut impl Write) -> io::Re
     let surveys: Vec<_> = batches.par_iter().map(|batch| survey(m, batch)).collect();
     let numbering = Numbering::new(m, &surveys);
     drop(surveys);
+    let label_users = LabelUsers::find(&numbering, &functions);
 
     let encode_batch = |writer: &mut FunctionWriter<'_>, batch: &&[(GlobalId, &Body)]| {
         let mut out = BitWriter::inside(MODULE_WIDTH);
@@ -63,7 +74,7 @@ pub fn write(m: &Module, options: &WriteOptions, out: &mut impl Write) -> io::Re
         || {
             batches
                 .par_iter()
-                .map_init(|| FunctionWriter::new(&numbering, options.dialect), encode_batch)
+                .map_init(|| FunctionWriter::new(&numbering, &label_users, options), encode_batch)
                 .collect::<Vec<_>>()
         },
     );

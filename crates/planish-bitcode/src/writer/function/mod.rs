@@ -5,9 +5,11 @@ mod debug;
 mod instructions;
 
 use planish_compat::Dialect;
-use planish_ir::{Attachments, Block, Body, EntityRef, GlobalId, Inst, Location, Module, Symbol, Type, Value};
+use planish_ir::{Attachments, Block, Body, EntityRef, GlobalId, LocalNames, Location, Module, Type, Value};
 
+use super::WriteOptions;
 use super::abbreviations::{function as forms, metadata as metadata_forms, name as name_forms};
+use super::label_users::LabelUsers;
 use super::metadata::push_attachments;
 use super::numbering::Numbering;
 use crate::bitstream::{BitWriter, is_char6};
@@ -16,7 +18,9 @@ use crate::codes::{block, function as code, metadata, name};
 /// Writes one function after another, keeping its buffers.
 pub struct FunctionWriter<'a> {
     numbering: &'a Numbering<'a>,
-    dialect: Dialect,
+    label_users: &'a LabelUsers,
+    options: &'a WriteOptions,
+    local_names: LocalNames,
     scratch: Scratch,
 }
 
@@ -45,7 +49,7 @@ struct BodyWriter<'a> {
 }
 
 impl<'a> FunctionWriter<'a> {
-    pub fn new(numbering: &'a Numbering<'a>, dialect: Dialect) -> Self {
+    pub fn new(numbering: &'a Numbering<'a>, label_users: &'a LabelUsers, options: &'a WriteOptions) -> Self {
         let scratch = Scratch {
             value_ids: Vec::new(),
             block_numbers: Vec::new(),
@@ -55,17 +59,21 @@ impl<'a> FunctionWriter<'a> {
             names: BitWriter::inside(name_forms::WIDTH),
             attachments: BitWriter::inside(metadata_forms::WIDTH),
         };
-        Self { numbering, dialect, scratch }
+        Self { numbering, label_users, options, local_names: LocalNames::default(), scratch }
     }
 
     pub fn write(&mut self, out: &mut BitWriter, function: GlobalId, body: &Body) {
-        let Self { numbering, dialect, ref mut scratch } = *self;
+        let Self { numbering, label_users, options, ref mut local_names, ref mut scratch } = *self;
         let next_value = numbering.value_count() + body.arguments().len() as u32;
         let next_metadata = numbering.metadata.count();
-        let m = numbering.m;
+        let (m, dialect) = (numbering.m, options.dialect);
         let mut writer =
             BodyWriter { m, numbering, dialect, body, scratch, next_value, next_metadata, last_location: None };
-        let block_count = writer.number_locals();
+        let (block_count, has_names) = writer.number_locals();
+        if has_names {
+            local_names.settle(m, body, options.max_name_size);
+            writer.write_names(local_names);
+        }
         writer.write_parts(function);
 
         let Scratch { metadata, instructions, names, attachments, .. } = &mut self.scratch;
@@ -74,6 +82,9 @@ impl<'a> FunctionWriter<'a> {
             move_into_block(out, block::METADATA, metadata_forms::WIDTH, metadata);
             out.append(instructions);
             instructions.clear();
+            if let users @ [_, ..] = label_users.of(function) {
+                out.record(code::BLOCK_ADDRESS_USERS, users);
+            }
             move_into_block(out, block::VALUE_NAMES, name_forms::WIDTH, names);
             move_into_block(out, block::ATTACHMENTS, metadata_forms::WIDTH, attachments);
         });
@@ -89,40 +100,36 @@ fn move_into_block(out: &mut BitWriter, id: u32, width: u32, records: &mut BitWr
 }
 
 impl BodyWriter<'_> {
-    /// Numbers and names the values and the blocks, and gives the number of blocks.
-    fn number_locals(&mut self) -> u32 {
-        let body = self.body;
-        self.scratch.value_ids.resize(body.inst_count(), 0);
-        self.scratch.block_numbers.resize(body.block_count(), 0);
-        let (mut next_value, mut next_block) = (self.numbering.value_count(), 0);
-        let mut number = |writer: &mut Self, inst: Inst| {
-            if body.ty(inst) != Type::VOID {
-                writer.scratch.value_ids[inst.index()] = next_value;
-                writer.name(name::VALUE, next_value, body.name(inst));
-                next_value += 1;
-            }
-        };
-        body.arguments().for_each(|argument| number(self, argument));
+    /// Numbers the values and the blocks. Gives the number of blocks, and whether anything has a name.
+    fn number_locals(&mut self) -> (u32, bool) {
+        let (body, Scratch { value_ids, block_numbers, .. }) = (self.body, &mut *self.scratch);
+        value_ids.resize(body.inst_count(), 0);
+        block_numbers.resize(body.block_count(), 0);
+        let (mut next_value, mut block_count, mut has_names) = (self.numbering.value_count(), 0, false);
+        body.arguments().chain(body.all_insts()).for_each(|inst| {
+            value_ids[inst.index()] = next_value;
+            next_value += u32::from(body.ty(inst) != Type::VOID);
+            has_names |= !body.name(inst).is_empty();
+        });
         for block in body.blocks() {
-            self.scratch.block_numbers[block.index()] = next_block;
-            self.name(name::BLOCK, next_block, body.block_name(block));
-            next_block += 1;
-            body.insts(block).for_each(|inst| number(self, inst));
+            block_numbers[block.index()] = block_count;
+            block_count += 1;
+            has_names |= !body.block_name(block).is_empty();
         }
-        next_block
+        (block_count, has_names)
     }
 
-    #[inline]
-    fn name(&mut self, code: u32, id: u32, name: Symbol) {
-        if name.is_empty() {
-            return;
-        }
-        let (text, leading) = (self.m.bytes(name), [code.into(), id.into()]);
-        if is_char6(text) {
-            self.scratch.names.with_array(&name_forms::PLAIN, &leading, text);
-        } else {
-            self.scratch.names.with_array(&name_forms::ANY, &leading, text);
-        }
+    fn write_names(&mut self, names: &LocalNames) {
+        let (m, body, Scratch { value_ids, block_numbers, names: out, .. }) = (self.m, self.body, &mut *self.scratch);
+        let mut write = |code: u32, id: u32, text: &[u8]| match text {
+            [] => {}
+            _ if is_char6(text) => out.with_array(&name_forms::PLAIN, &[code.into(), id.into()], text),
+            _ => out.with_array(&name_forms::ANY, &[code.into(), id.into()], text),
+        };
+        let values = body.arguments().chain(body.all_insts()).filter(|&inst| body.ty(inst) != Type::VOID);
+        values.for_each(|inst| write(name::VALUE, value_ids[inst.index()], names.of_inst(m, body, inst)));
+        body.blocks()
+            .for_each(|block| write(name::BLOCK, block_numbers[block.index()], names.of_block(m, body, block)));
     }
 
     fn write_parts(&mut self, function: GlobalId) {
