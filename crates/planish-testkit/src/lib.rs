@@ -6,5 +6,17 @@
 mod llvm;
 mod run;
 
-pub use llvm::{EMIT_RUST_IR, LLVM_RELEASE, canonical, compile_to_object, emit_ir, link, llvm, llvm_of, verify};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+pub use llvm::{
+    EMIT_RUST_IR, LLVM_RELEASE, canonical, compile_to_object, emit_ir, interpret, link, llvm, llvm_of, verify,
+};
 pub use run::{Outcome, Run};
+
+/// The files under `folder` that match a shell pattern, in order of name.
+pub fn find(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+    let folder = glob::Pattern::escape(&folder.to_string_lossy());
+    Ok(glob::glob(&format!("{folder}/{pattern}"))?.collect::<Result<_, _>>()?)
+}

@@ -5,10 +5,11 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::Run;
+use crate::{Outcome, Run};
 
 /// The release of LLVM that planish is compared with.
 pub const LLVM_RELEASE: u32 = 22;
@@ -41,6 +42,12 @@ pub fn canonical(module: impl AsRef<[u8]>) -> Result<String> {
     let text = llvm("opt").arg("-S").input(module).run_text()?;
     let kept = text.lines().filter(|line| !line.starts_with(';') && !line.starts_with("source_filename"));
     Ok(kept.flat_map(|line| [line.split(" ; preds = ").next().unwrap_or(line).trim_end(), "\n"]).collect())
+}
+
+/// Runs the `main` of a module without optimising it. Gives `None` if it has not ended after ten seconds.
+pub fn interpret(module: impl AsRef<[u8]>) -> Result<Option<Outcome>> {
+    // Symbolising the backtrace of a program that crashes would take longer than all the rest.
+    llvm("lli").arg("-O0").env("LLVM_DISABLE_SYMBOLIZATION", "1").input(module).outcome_within(Duration::from_secs(10))
 }
 
 /// A `clang` command that emits the IR which it would hand to its own `-O2` pipeline. Add `-S` for text.

@@ -1,7 +1,41 @@
 //! A parallel optimiser and pass infrastructure for LLVM IR.
+//!
+//! This crate is the front of the library: it reads, verifies and writes modules in either format, and knows the
+//! standard passes by name. Everything runs on the current `rayon` pool, and gives the same result on any pool.
+//!
+//! ```
+//! use planish::{Format, Source, WriteOptions, pass::Runner};
+//!
+//! let source = Source::new("answer.ll", "define i32 @answer() { ret i32 42 }");
+//! let mut module = planish::read(&source)?;
+//! let warnings = planish::verify_input(&mut module, &source)?;
+//! assert!(warnings.is_empty());
+//!
+//! Runner::default().run(&planish::registry().parse("default<O2>,verify")?, &mut module)?;
+//!
+//! let mut text = Vec::new();
+//! planish::write(&mut module, &WriteOptions::new(Format::Text), &mut text)?;
+//! assert!(String::from_utf8(text)?.contains("ret i32 42"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+#![warn(missing_docs)]
+
+pub mod cli;
+mod diagnostic;
+mod formats;
 mod pipelines;
 mod registry;
+mod source;
+mod verification;
 
+pub use diagnostic::{Diagnostic, InvalidModule, Position, Severity};
+pub use formats::{Format, WriteOptions, read, write};
 pub use pipelines::OptLevel;
+pub use planish_analysis as analysis;
+pub use planish_compat::{Dialect, strip_debug_info};
+pub use planish_ir as ir;
+pub use planish_pass as pass;
 pub use registry::registry;
+pub use source::Source;
+pub use verification::{VerifyEach, verify, verify_input};

@@ -18,6 +18,7 @@ fn infallible(engine: fn(&mut FunctionContext<'_>)) -> impl planish_pass::Functi
 
 fn passes() -> Vec<Step> {
     vec![
+        crate::verification::verify_step(),
         // Scalar.
         function("no-op-function", |_| {}),
         // Control flow.

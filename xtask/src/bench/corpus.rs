@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use planish_testkit::{EMIT_RUST_IR, Run, emit_ir, llvm};
+use planish_testkit::{EMIT_RUST_IR, Run, emit_ir, find, llvm};
 use serde::Deserialize;
 
 use crate::workspace::{cargo, root};
@@ -36,12 +36,6 @@ pub fn select(names: &[String]) -> Result<BTreeMap<String, Program>> {
     }
     programs.retain(|name, _| names.is_empty() || names.contains(name));
     Ok(programs)
-}
-
-/// The files under `folder` that match a shell pattern, in order of name.
-pub fn find(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
-    let folder = glob::Pattern::escape(&folder.to_string_lossy());
-    Ok(glob::glob(&format!("{folder}/{pattern}"))?.collect::<Result<_, _>>()?)
 }
 
 impl Program {

@@ -11,7 +11,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use planish_testkit::{LLVM_RELEASE, Run, llvm};
+use planish_testkit::{LLVM_RELEASE, Run, find, llvm};
 
 use self::checks::{Check, Contest};
 use self::table::Table;
@@ -86,7 +86,7 @@ fn cache() -> PathBuf {
 /// An `opt` on the profile-optimised LLVM inside rustc if that is the right release, and the installed `opt` if not.
 fn fastest_llvm() -> Result<PathBuf> {
     let libraries = PathBuf::from(Command::new("rustc").args(["--print", "sysroot"]).run_text()?.trim()).join("lib");
-    let Some(library) = corpus::find(&libraries, &format!("libLLVM.so.{LLVM_RELEASE}*"))?.pop() else {
+    let Some(library) = find(&libraries, &format!("libLLVM.so.{LLVM_RELEASE}*"))?.pop() else {
         eprintln!("This rustc has no LLVM {LLVM_RELEASE}, so the rival is the installed `opt`, which is slower.");
         return Ok(llvm("opt").get_program().into());
     };

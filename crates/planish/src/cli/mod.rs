@@ -1,0 +1,51 @@
+//! The command line. `docs/command-line.md` is its manual.
+
+mod files;
+mod link;
+mod opt;
+mod output;
+mod spelling;
+mod threads;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+use planish_pass::Registry;
+
+use crate::InvalidModule;
+
+/// A parallel optimiser for LLVM IR. As in LLVM's tools, every flag may have one dash or two.
+#[derive(Parser)]
+#[command(name = "planish", version, propagate_version = true)]
+enum Tool {
+    /// Optimise a module, as LLVM's `opt` does
+    Opt(opt::Options),
+    /// Link modules into one, as `llvm-link` does
+    Link(link::Options),
+}
+
+/// Does what the process's arguments ask, with the passes in `registry`.
+///
+/// It sets up rayon's global pool and leaves modules unfreed, so it is meant to be all that a program's `main` does.
+pub fn main(registry: &Registry) -> ExitCode {
+    let command = Tool::command();
+    let arguments = spelling::normalise(&command, std::env::args_os());
+    let tool = Tool::from_arg_matches(&command.get_matches_from(arguments)).unwrap_or_else(|error| error.exit());
+    let outcome = match tool {
+        Tool::Opt(options) => options.run(registry),
+        Tool::Link(options) => options.run(),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    match error.downcast_ref::<InvalidModule>() {
+        Some(diagnostics) => say(diagnostics),
+        None => say(format_args!("planish: error: {error:#}")),
+    }
+    ExitCode::FAILURE
+}
+
+/// Prints a line to standard error. If that is closed, there is nobody left to tell.
+fn say(message: impl Display) {
+    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+}

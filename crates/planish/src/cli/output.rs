@@ -1,0 +1,106 @@
+//! Where the result goes: standard output, or a file that is replaced atomically.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+/// As many symbolic links as Linux follows in one path.
+const LINK_LIMIT: usize = 40;
+
+/// The destination of a command's result.
+pub(super) enum Output {
+    Stdout,
+    File(PathBuf),
+}
+
+impl Output {
+    /// The destination that a command-line operand names.
+    pub(super) fn named(path: &Path) -> Output {
+        if path == "-" { Output::Stdout } else { Output::File(path.to_owned()) }
+    }
+
+    /// Fails if this is a terminal, which binary data would garble.
+    pub(super) fn refuse_terminal(&self) -> Result<()> {
+        ensure!(
+            !(matches!(self, Output::Stdout) && io::stdout().is_terminal()),
+            "will not write bitcode to a terminal: use -S for text, -o FILE for a file, or -f to force it"
+        );
+        Ok(())
+    }
+
+    /// Stores what `fill` writes. A regular file changes only if all of it succeeds.
+    pub(super) fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let written = match self {
+            Output::Stdout => fill(&mut io::stdout()).and_then(|()| io::stdout().flush()),
+            Output::File(path) => write_file(path, fill),
+        };
+        match written {
+            // The reader has seen all that it wants, as `head` does.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.with_context(|| format!("cannot write {self}")),
+        }
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Output::Stdout => f.write_str("to standard output"),
+            Output::File(path) => write!(f, "'{}'", path.display()),
+        }
+    }
+}
+
+fn write_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    let is_replaceable = old.as_ref().is_none_or(fs::Metadata::is_file);
+    let Some(path) = is_replaceable.then(|| follow_links(path)).flatten() else {
+        return fill(&mut File::options().append(true).open(path)?);
+    };
+    // The default for a temporary file is to be private to its owner, unlike a file that is simply created.
+    let create = |path: &Path| File::create_new(path);
+    let mut new = tempfile::Builder::new().prefix(".planish-").make_in(path.with_file_name(""), create)?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    fill(new.as_file_mut())?;
+    new.persist(path)?;
+    Ok(())
+}
+
+/// The file that `path` leads to, which need not exist yet.
+///
+/// There is none for a cycle of links, nor for a name of an open descriptor such as `/dev/stdout`: whoever holds that
+/// open would not see a replacement.
+fn follow_links(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..LINK_LIMIT {
+        if path.starts_with("/dev/fd") || path.starts_with("/proc") {
+            return None;
+        }
+        match fs::read_link(&path) {
+            Ok(target) => path = path.with_file_name("").join(target),
+            Err(_) => return Some(path),
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_halfway_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.ll");
+        fs::write(&path, "old").unwrap();
+        let failure = Output::named(&path).write(|out| out.write_all(b"half").and(Err(io::Error::other("disk full"))));
+        assert!(format!("{:#}", failure.unwrap_err()).ends_with("out.ll': disk full"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}
