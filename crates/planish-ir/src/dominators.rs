@@ -143,6 +143,13 @@ impl Dominators {
         self.node(block).rank
     }
 
+    /// Where the blocks that a reachable block dominates lie in [`Dominators::preorder`].
+    #[inline]
+    pub fn span(&self, block: Block) -> std::ops::Range<u32> {
+        let node = self.node(block);
+        node.enter..node.enter + node.size
+    }
+
     /// The blocks that a reachable block dominates, itself first, in pre-order.
     pub fn subtree(&self, block: Block) -> &[Block] {
         &self.preorder[self.node(block).enter as usize..][..self.node(block).size as usize]

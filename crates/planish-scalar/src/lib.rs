@@ -1,3 +1,5 @@
 //! Scalar optimisations of planish.
 
 pub mod combine;
+mod speculation;
+pub mod sroa;

@@ -22,6 +22,8 @@ fn passes() -> Vec<Step> {
         // Scalar.
         function("no-op-function", |_| {}),
         // Control flow.
+        function("sroa", planish_scalar::sroa::sroa),
+        function("mem2reg", planish_scalar::sroa::mem2reg),
 
         // Loops.
 
