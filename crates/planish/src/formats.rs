@@ -62,6 +62,8 @@ pub fn write(module: &mut Module, options: &WriteOptions, mut out: impl io::Writ
     planish_compat::downgrade(module, dialect).map_err(|error| io::Error::new(io::ErrorKind::Unsupported, error))?;
     match format {
         Format::Text => planish_text::write(module, &planish_text::WriteOptions { dialect, max_name_size }, &mut out),
-        Format::Bitcode => planish_bitcode::write(module, &planish_bitcode::WriteOptions { dialect }, &mut out),
+        Format::Bitcode => {
+            planish_bitcode::write(module, &planish_bitcode::WriteOptions { dialect, max_name_size }, &mut out)
+        }
     }
 }
