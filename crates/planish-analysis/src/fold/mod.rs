@@ -9,6 +9,8 @@ mod float;
 mod int;
 mod intrinsic;
 mod load;
+#[cfg(test)]
+mod tests;
 
 pub use address::{constant_address, gep_offset};
 pub use composite::shuffle_mask;
