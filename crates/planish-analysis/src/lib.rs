@@ -8,7 +8,7 @@ pub mod value_facts;
 
 pub use alias::{Alias, AliasAnalysis, Extent, MemoryLocation, Transfer, common_type_tag};
 pub use capture::{PointerUses, UseEffect};
-pub use pointer::{Address, Extension, FunctionView, ObjectKind, ScaledIndex};
+pub use pointer::{Address, Contents, Extension, FunctionView, ObjectKind, ScaledIndex};
 mod cache;
 mod call_graph;
 mod loops;

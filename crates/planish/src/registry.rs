@@ -1,6 +1,7 @@
 //! The table of built-in passes.
 
 use planish_pass::{FunctionContext, Registry, Step};
+use planish_scalar::{Loads, MemoryWork, clean_memory, simplify};
 
 use crate::pipelines::OptLevel;
 
@@ -21,10 +22,18 @@ fn passes() -> Vec<Step> {
         crate::verification::verify_step(),
         // Scalar.
         function("no-op-function", |_| {}),
+        function("instsimplify", |cx| simplify(cx, Loads::Kept)),
+        function("instcombine", |cx| simplify(cx, Loads::Redundant)),
+        function("early-cse", |cx| simplify(cx, Loads::Redundant)),
+        function("correlated-propagation", |cx| simplify(cx, Loads::Kept)),
+        function("gvn", |cx| simplify(cx, Loads::PartlyRedundant)),
+        function("memcpyopt", |cx| clean_memory(cx, MemoryWork::Copies)),
+        function("dse", |cx| clean_memory(cx, MemoryWork::DeadStores)),
+        function("clean-memory", |cx| clean_memory(cx, MemoryWork::All)),
+        function("sink", planish_scalar::sink),
         // Control flow.
         function("sroa", planish_scalar::sroa::sroa),
         function("mem2reg", planish_scalar::sroa::mem2reg),
-
         // Loops.
 
         // Interprocedural.

@@ -1,6 +1,6 @@
 //! The memory that one access touches.
 
-use planish_ir::{Attachments, Inst, Intrinsic, Opcode, Value};
+use planish_ir::{Align, Attachments, Attr, AttrKind, Body, Inst, Intrinsic, Module, Opcode, Position, Value};
 
 use crate::FunctionView;
 
@@ -46,6 +46,18 @@ pub struct MemoryLocation {
 }
 
 impl MemoryLocation {
+    /// Four-byte granules, modulo 64, that cover the location's offsets from its base: a quick test for overlap.
+    #[inline]
+    pub fn granules(&self) -> u64 {
+        match self.extent {
+            Extent::Bytes(size @ 1..248) => {
+                let count = (self.offset as u64 % 4 + size).div_ceil(4);
+                ((1u64 << count) - 1).rotate_left((self.offset >> 2) as u32)
+            }
+            _ => u64::MAX,
+        }
+    }
+
     /// The distance from the start of this location to that of `inner`, if that lies wholly inside.
     #[inline]
     pub fn position_of(&self, inner: &MemoryLocation) -> Option<u64> {
@@ -74,6 +86,12 @@ impl Transfer {
     pub const SOURCE: usize = 2;
     /// The position of `length`.
     pub const LENGTH: usize = 3;
+
+    /// The alignment that a call states for one of its operands.
+    pub fn alignment(m: &Module, body: &Body, call: Inst, operand: usize) -> Align {
+        let stated = body.call(m, call).and_then(|call| call.attr(Position::Param(operand - 1), AttrKind::Alignment));
+        stated.and_then(Attr::as_int).and_then(Align::new).unwrap_or(Align::ONE)
+    }
 
     /// Whether it is a `memset`.
     #[inline]

@@ -1,9 +1,11 @@
 //! Where pointers point: their bases and offsets, the objects behind them, and whether they are safe to read.
 
 mod address;
+mod heap;
 mod object;
 
 pub use address::{Address, Extension, ScaledIndex};
+pub use heap::Contents;
 pub use object::ObjectKind;
 use planish_ir::{
     Attr, AttrKind, AttrKinds, AttrList, Body, GlobalId, GlobalKind, Inst, Intrinsic, Module, Opcode, Operation,

@@ -1,0 +1,150 @@
+//! Memory clean-up: copies that need not be made, stores that nothing reads, and objects that nothing needs.
+
+mod copies;
+mod in_place;
+mod liveness;
+mod objects;
+mod stores;
+
+use std::rc::Rc;
+
+use planish_analysis::{AliasAnalysis, Extent, FunctionView, MemoryLocation};
+use planish_ir::{Attachments, Block, Body, Dominators, GlobalId, Inst, Intrinsic, Module, Opcode, Value};
+use planish_pass::FunctionContext;
+use rustc_hash::FxHashMap;
+
+/// How many instructions a search back from a copy looks at.
+const MAX_DISTANCE: usize = 160;
+
+/// What [`clean_memory`] works on. Objects that are never read go in any case.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum MemoryWork {
+    /// `memcpy` and `memmove`.
+    Copies,
+    /// Writes that nothing reads.
+    DeadStores,
+    /// Both, in that order.
+    All,
+}
+
+/// Removes needless copies, stores and objects from a function.
+pub fn clean_memory(cx: &mut FunctionContext<'_>, work: MemoryWork) {
+    cx.with_scratch(|cx, scratch: &mut Scratch| {
+        scratch.survey(FunctionView::new(cx.module, cx.id, cx.body));
+        if scratch.objects.is_empty() && scratch.writes.is_empty() {
+            return;
+        }
+        let dominators = (cx.body.last_block() != Block::ENTRY).then(|| cx.analysis::<Dominators>());
+        if dominators.as_ref().is_some_and(|tree| tree.preorder().len() != cx.body.blocks().count()) {
+            cx.body.delete_unreachable_blocks(cx.module);
+        }
+        scratch.alias.clear();
+        scratch.liveness.reset(cx.body.live_inst_count());
+        let mut cleaner = Cleaner { m: cx.module, id: cx.id, body: cx.body, dominators, scratch };
+        if work != MemoryWork::DeadStores {
+            cleaner.clean_copies();
+        }
+        if work != MemoryWork::Copies {
+            cleaner.remove_dead_stores();
+        }
+        let edges = cleaner.body.cfg_version();
+        cleaner.remove_unread_objects();
+        if cx.body.cfg_version() != edges {
+            cx.body.delete_unreachable_blocks(cx.module);
+        }
+    });
+}
+
+/// The memory that one thread reuses.
+#[derive(Default)]
+struct Scratch {
+    alias: AliasAnalysis,
+    liveness: liveness::Liveness,
+    /// The allocas and heap allocations.
+    objects: Vec<Inst>,
+    /// The stores and transfers, in layout order.
+    writes: Vec<Inst>,
+    /// The other calls that are handed an alloca.
+    calls: Vec<Inst>,
+    /// The pointers that are freed.
+    freed: Vec<Value>,
+    /// For each base pointer, the granules that are written at least once and twice.
+    written: FxHashMap<Value, [u64; 2]>,
+}
+
+impl Scratch {
+    fn survey(&mut self, f: FunctionView<'_>) {
+        [&mut self.objects, &mut self.writes, &mut self.calls].into_iter().for_each(Vec::clear);
+        self.freed.clear();
+        for inst in f.body.all_insts() {
+            match f.body.opcode(inst) {
+                Opcode::Alloca => self.objects.push(inst),
+                Opcode::Store => self.writes.push(inst),
+                Opcode::Call | Opcode::Invoke => self.survey_call(f, inst),
+                _ => {}
+            }
+        }
+    }
+
+    fn survey_call(&mut self, f: FunctionView<'_>, call: Inst) {
+        if f.body.intrinsic(f.module, call).is_some() {
+            self.writes.extend(f.transfer(call).map(|_| call));
+        } else if f.is_heap_allocation(call) {
+            self.objects.push(call);
+        } else if f.body.operands(call).iter().any(|&operand| f.body.defined_by(operand, Opcode::Alloca).is_some()) {
+            self.calls.push(call);
+        } else {
+            self.freed.extend(f.freed_pointer(call));
+        }
+    }
+}
+
+struct Cleaner<'a> {
+    m: &'a Module,
+    id: GlobalId,
+    body: &'a mut Body,
+    /// A body of one block needs none. Only edges into pads are ever removed, and that last.
+    dominators: Option<Rc<Dominators>>,
+    scratch: &'a mut Scratch,
+}
+
+impl Cleaner<'_> {
+    fn view(&self) -> FunctionView<'_> {
+        FunctionView::new(self.m, self.id, self.body)
+    }
+
+    /// Erases an unused instruction, with the arithmetic and the loads that only it used.
+    fn erase(&mut self, inst: Inst) {
+        let mut pending = smallvec::SmallVec::<[Inst; 8]>::from_slice(&[inst]);
+        while let Some(next) = pending.pop() {
+            let is_dead = || !self.body.has_uses(next) && self.body.effects(self.m, next).is_removable();
+            if self.body.is_live(next) && (next == inst || is_dead()) {
+                pending.extend(self.body.operands(next).iter().filter_map(|operand| operand.as_inst()));
+                self.body.erase(next);
+            }
+        }
+    }
+}
+
+/// The instructions that run before `inst` on every path, latest first, as far back as the nearest join.
+fn before(body: &Body, inst: Inst) -> impl Iterator<Item = Inst> + Clone {
+    let step = |&inst: &Inst| {
+        body.prev_inst(inst).or_else(|| Some(body.terminator(body.single_predecessor(body.block_of(inst))?)))
+    };
+    std::iter::successors(step(&inst), step).take(MAX_DISTANCE)
+}
+
+/// The alloca whose lifetime `inst` starts or ends, and whether it starts it.
+fn lifetime_marker(f: FunctionView<'_>, inst: Inst) -> Option<(Value, bool)> {
+    match f.body.intrinsic(f.module, inst)? {
+        marker @ (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
+            Some((f.body.operand(inst, 1), marker == Intrinsic::LifetimeStart))
+        }
+        _ => None,
+    }
+}
+
+/// All of an object of known size.
+fn whole(f: FunctionView<'_>, object: Inst) -> Option<MemoryLocation> {
+    Some(f.location(object.into(), Extent::Bytes(f.object_size(object.into())?), Attachments::EMPTY))
+}

@@ -1,0 +1,243 @@
+//! The search back from a load for what last defined its memory on each path.
+
+use planish_analysis::{Alias, AliasAnalysis, FunctionView, MemoryLocation, Transfer};
+use planish_ir::{Block, Edge, Inst, Intrinsic, Opcode, SecondaryMap, Type, Value};
+
+use super::source::Source;
+
+/// The work that one search may do, in instructions passed. An access or a block counts as several.
+const WORK_PER_SEARCH: usize = 1500;
+/// The same, for a search that stays in its block.
+const WORK_NEARBY: usize = 60;
+/// The work that all searches may do, for each instruction of the function.
+const WORK_PER_INSTRUCTION: usize = 100;
+const ACCESS_WORK: usize = 4;
+
+/// What does `location` hold, as a `ty`, just before `inst`?
+#[derive(Clone, Copy)]
+pub(super) struct Query {
+    pub inst: Inst,
+    pub ty: Type,
+    pub location: MemoryLocation,
+}
+
+/// What part of a block does to a location.
+#[derive(Clone, Copy)]
+pub(super) enum Scan {
+    Defines(Source),
+    Unknown,
+    Keeps,
+}
+
+/// With which address a search has come to the end of a block.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    search: u64,
+    address: Option<(Value, i64)>,
+}
+
+#[derive(Default)]
+pub(super) struct Search {
+    /// Counts the searches, so that marks need no clearing.
+    number: u64,
+    marks: SecondaryMap<Block, Mark>,
+    /// The blocks marked since [`Search::find_along`] began.
+    marked: Vec<Block>,
+    pending: Vec<(Block, MemoryLocation)>,
+    found: Vec<(Block, Source)>,
+    is_local: bool,
+    work_left: usize,
+    total_work_left: usize,
+}
+
+impl Search {
+    pub fn reset(&mut self, size: usize) {
+        self.total_work_left = 4 * WORK_PER_SEARCH + WORK_PER_INSTRUCTION * size;
+        self.work_left = 0;
+    }
+
+    /// What the latest search found at the ends of blocks, or else just before its instruction.
+    pub fn found(&self) -> &[(Block, Source)] {
+        &self.found
+    }
+
+    /// Whether the latest search ended before it left its block.
+    pub fn is_local(&self) -> bool {
+        self.is_local
+    }
+
+    pub fn add_found(&mut self, block: Block, source: Source) {
+        self.found.push((block, source));
+    }
+
+    /// Starts a search, with the part of the block before the instruction.
+    pub fn begin(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query) -> Scan {
+        self.begin_with(f, alias, query, WORK_PER_SEARCH)
+    }
+
+    fn begin_with(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query, work: usize) -> Scan {
+        // Each search has a little to spend whatever the others took, so near stores are always found.
+        let available = self.total_work_left + self.work_left + WORK_NEARBY;
+        self.work_left = available.min(work);
+        self.total_work_left = available - self.work_left;
+        self.number += 1;
+        self.found.clear();
+        let scan = self.scan(f, alias, f.body.prev_inst(query.inst), &query.location, query.ty);
+        self.is_local = matches!(scan, Scan::Defines(_));
+        if let Scan::Defines(source) = scan {
+            self.found.push((f.body.block_of(query.inst), source));
+        }
+        scan
+    }
+
+    /// Whether the value is defined shortly before, in the same block.
+    pub fn find_nearby(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query) -> bool {
+        matches!(self.begin_with(f, alias, query, WORK_NEARBY), Scan::Defines(_))
+    }
+
+    /// Whether the value is known on every path.
+    pub fn find(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query) -> bool {
+        match self.begin(f, alias, query) {
+            Scan::Keeps => {
+                let edges = 0..f.body.predecessors(f.body.block_of(query.inst)).len();
+                !edges.is_empty()
+                    && edges.into_iter().all(|edge| self.find_along(f, alias, query, edge))
+                    && self.is_worthwhile()
+            }
+            scan => matches!(scan, Scan::Defines(_)),
+        }
+    }
+
+    /// Whether using what was found adds no load but in the stead of the one that it replaces.
+    pub fn is_worthwhile(&self) -> bool {
+        self.found.len() == 1 || (!self.found.is_empty() && !self.found.iter().any(|(_, source)| source.needs_load()))
+    }
+
+    /// Whether the value is known on every path along one edge into the query's block. If not, nothing is added to what
+    /// has been found.
+    pub fn find_along(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query, edge: usize) -> bool {
+        let (found, block) = (self.found.len(), f.body.block_of(query.inst));
+        self.pending.clear();
+        self.marked.clear();
+        let is_known =
+            self.cross(f, block, edge, &query.location).and_then(|()| self.follow(f, alias, query)).is_some();
+        if !is_known {
+            self.found.truncate(found);
+            self.marked.iter().for_each(|&block| self.marks[block] = Mark::default());
+        }
+        is_known
+    }
+
+    fn follow(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query) -> Option<()> {
+        while let Some((block, location)) = self.pending.pop() {
+            match self.scan(f, alias, f.body.last_inst(block), &location, query.ty) {
+                // The load, an iteration earlier, has whatever the start of its block had.
+                Scan::Defines(Source::Within { access, value, .. }) if access == query.inst && value == access => {}
+                Scan::Defines(source) => self.found.push((block, source)),
+                Scan::Keeps if block != Block::ENTRY && block != f.body.block_of(query.inst) => {
+                    (0..f.body.predecessors(block).len()).try_for_each(|edge| self.cross(f, block, edge, &location))?;
+                }
+                Scan::Keeps | Scan::Unknown => return None,
+            }
+        }
+        Some(())
+    }
+
+    /// Goes on to the end of one predecessor of `block`. That fails if it has been reached with another address.
+    #[inline]
+    fn cross(&mut self, f: FunctionView<'_>, block: Block, edge: usize, location: &MemoryLocation) -> Option<()> {
+        self.work_left = self.work_left.checked_sub(ACCESS_WORK)?;
+        let Edge { block: source, .. } = f.body.predecessors(block)[edge];
+        let location = along_edge(f, block, edge, location)?;
+        let (mark, address) = (&mut self.marks[source], Some((location.base, location.offset)));
+        if mark.search == self.number {
+            return (mark.address == address).then_some(());
+        }
+        *mark = Mark { search: self.number, address };
+        self.marked.push(source);
+        self.pending.push((source, location));
+        Some(())
+    }
+
+    /// Goes back from `last` to the start of its block.
+    fn scan(
+        &mut self,
+        f: FunctionView<'_>,
+        alias: &mut AliasAnalysis,
+        last: Option<Inst>,
+        location: &MemoryLocation,
+        ty: Type,
+    ) -> Scan {
+        for inst in std::iter::successors(last, |&inst| f.body.prev_inst(inst)) {
+            let opcode = f.body.opcode(inst);
+            if opcode == Opcode::Phi {
+                break;
+            } else if location.base == inst {
+                return Source::fresh(f, inst, ty).map_or(Scan::Unknown, Scan::Defines);
+            }
+            let is_inert = opcode.is_pure() || opcode == Opcode::Br;
+            let Some(left) = self.work_left.checked_sub(if is_inert { 1 } else { ACCESS_WORK }) else {
+                return Scan::Unknown;
+            };
+            self.work_left = left;
+            match if is_inert { Scan::Keeps } else { effect_on(f, alias, inst, location, ty) } {
+                Scan::Keeps => {}
+                scan => return scan,
+            }
+        }
+        Scan::Keeps
+    }
+}
+
+/// A location as the predecessor on one edge into `block` names it.
+#[inline]
+pub(super) fn along_edge(
+    f: FunctionView<'_>,
+    block: Block,
+    edge: usize,
+    at: &MemoryLocation,
+) -> Option<MemoryLocation> {
+    match f.body.defined_by(at.base, Opcode::Phi).filter(|&phi| f.body.block_of(phi) == block) {
+        Some(phi) => {
+            let start = f.location(f.body.operand(phi, edge), at.extent, at.tags);
+            Some(MemoryLocation { offset: start.offset.checked_add(at.offset)?, ..start })
+        }
+        None => Some(*at),
+    }
+}
+
+#[inline]
+fn effect_on(f: FunctionView<'_>, alias: &mut AliasAnalysis, inst: Inst, location: &MemoryLocation, ty: Type) -> Scan {
+    let operation = f.body.operation(inst);
+    match operation.opcode {
+        Opcode::Load if operation.access().is_plain() => {
+            let (base, offset) = f.strip_offsets(f.body.operand(inst, 0));
+            let position = location.offset.wrapping_sub(offset);
+            let source = (base == location.base).then(|| Source::within(f, inst, position, ty));
+            source.flatten().map_or(Scan::Keeps, Scan::Defines)
+        }
+        Opcode::Store if operation.access().is_plain() => {
+            let Some(written) = f.location_of(inst) else { return Scan::Unknown };
+            let position = match alias.alias(f, &written, location) {
+                Alias::No => return Scan::Keeps,
+                Alias::May => return if location.is_constant(f) { Scan::Keeps } else { Scan::Unknown },
+                Alias::Must => 0,
+                Alias::Partial(position) => position,
+            };
+            Source::within(f, inst, position, ty).map_or(Scan::Unknown, Scan::Defines)
+        }
+        _ if alias.may_write(f, inst, location) => {
+            written_by_call(f, inst, location, ty).map_or(Scan::Unknown, Scan::Defines)
+        }
+        _ => Scan::Keeps,
+    }
+}
+
+fn written_by_call(f: FunctionView<'_>, inst: Inst, location: &MemoryLocation, ty: Type) -> Option<Source> {
+    if f.body.intrinsic(f.module, inst)? == Intrinsic::LifetimeStart {
+        return (f.body.operand(inst, 1) == location.object).then(|| Source::Constant(f.module.undef(ty)));
+    }
+    let transfer = f.transfer(inst)?;
+    let position = f.transfer_location(inst, Transfer::TARGET).position_of(location)?;
+    Source::transferred(f, inst, transfer, position, ty)
+}
