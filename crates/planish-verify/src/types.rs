@@ -23,6 +23,15 @@ pub(crate) fn is_first_class(ty: Type) -> bool {
     !matches!(ty.kind(), TypeKind::Void | TypeKind::Function)
 }
 
+/// Whether values of the type must stay traceable to their definition, as tokens and DirectX's handles must.
+#[inline]
+pub(crate) fn is_token_like(m: &Module, ty: Type) -> bool {
+    let is_handle = |name: &[u8]| name.starts_with(b"dx.") && name != b"dx.Padding";
+    ty == Type::TOKEN
+        || (ty.kind() == TypeKind::Target
+            && m.target_type_parts(ty).is_some_and(|target| is_handle(m.bytes(target.name))))
+}
+
 #[inline]
 pub(crate) fn is_sized(m: &Module, ty: Type) -> bool {
     ty.is_int() || ty.is_pointer() || ty.is_float() || m.is_sized(ty)

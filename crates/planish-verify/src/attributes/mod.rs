@@ -27,7 +27,7 @@ impl Checker<'_> {
         let (m, data) = (self.m, self.m.attr_data(list));
         self.check_value_attributes(data.set(Position::Result), signature.result, Places::RESULT)
             .about(|| "the result")?;
-        self.check_parameter_attributes(list, &signature.params, 0, signature.result)?;
+        self.check_parameter_attributes(list, signature, &signature.params, 0)?;
         if !self.sound.function_attributes.contains(&data.set(Position::Function)) {
             function::check_alone(m, list)?;
             self.sound.function_attributes.insert(data.set(Position::Function));
@@ -46,9 +46,9 @@ impl Checker<'_> {
     pub fn check_parameter_attributes(
         &mut self,
         list: AttrList,
+        signature: &FunctionType,
         types: &[Type],
         first: usize,
-        result: Type,
     ) -> Verdict {
         let (m, data) = (self.m, self.m.attr_data(list));
         let mut earlier = AttrKinds::default();
@@ -61,12 +61,12 @@ impl Checker<'_> {
                     refuse!("only one parameter can be `{}`", kind.name());
                 }
                 ensure!(
-                    !kinds.has(AttrKind::StructRet) || (index < 2 && first == 0),
+                    !kinds.has(AttrKind::StructRet) || index < signature.params.len().min(2),
                     "`sret` must be on the first or second fixed parameter"
                 );
                 ensure!(!kinds.has(AttrKind::InAlloca) || index + 1 == types.len(), "`inalloca` must come last");
                 ensure!(
-                    !kinds.has(AttrKind::Returned) || converts_losslessly(m, ty, result),
+                    !kinds.has(AttrKind::Returned) || converts_losslessly(m, ty, signature.result),
                     "a `returned` parameter must have the type of the result"
                 );
             }

@@ -18,7 +18,7 @@ use crate::report::{Locate, Verdict};
 
 /// What is known of the debug info of the function being checked.
 pub(crate) struct FunctionDebugInfo {
-    subprogram: Option<Md>,
+    pub subprogram: Option<Md>,
     /// The scope and the inlined call of the last location checked. The next one mostly has the same.
     last_place: Option<(Md, Md)>,
     /// The variable that describes each parameter.
@@ -36,7 +36,7 @@ impl FunctionDebugInfo {
 }
 
 impl BodyChecker<'_, '_> {
-    /// Checks the records before an instruction, its location, and its attachments that are debug info.
+    /// Checks the records before an instruction, its location, and those of the loop that it closes.
     pub fn check_debug_info_of(&mut self, inst: Inst) {
         let body = self.body;
         for record in body.records(inst) {
@@ -44,8 +44,8 @@ impl BodyChecker<'_, '_> {
             self.checker.note(verdict.at_inst(inst).in_debug_info());
         }
         let mut verdict = body.location(inst).map_or(Ok(()), |id| self.check_location(&body.locations()[id]));
-        if body.attachments(inst) != Attachments::EMPTY {
-            verdict = verdict.and_then(|()| self.check_debug_attachments(inst));
+        if body.opcode(inst).is_terminator() && body.attachments(inst) != Attachments::EMPTY {
+            verdict = verdict.and_then(|()| self.check_loop_locations(inst));
         }
         self.checker.note(verdict.at_inst(inst).in_debug_info());
     }
@@ -94,23 +94,16 @@ impl BodyChecker<'_, '_> {
         Ok(())
     }
 
-    fn check_debug_attachments(&mut self, inst: Inst) -> Verdict {
-        let m = self.m;
-        for &(kind, node) in m.attached(self.body.attachments(inst)) {
-            if kind == MdKind::ASSIGN_ID {
-                ensure!(kind_of(m, node) == Some(NodeKind::AssignId), "a !DIAssignID attachment must be a DIAssignID");
-                self.checker.assign_id_uses.push(AssignIdUse {
-                    id: node,
-                    function: self.id,
-                    inst,
-                    is_in_record: false,
-                });
-            } else if kind == MdKind::LOOP {
-                let mut locations =
-                    m.md_operands(node).iter().filter(|&&md| kind_of(m, md) == Some(NodeKind::Location));
-                locations.try_for_each(|&location| self.check_is_in_function(location))?;
-            }
-        }
+    fn check_loop_locations(&mut self, inst: Inst) -> Verdict {
+        let (m, properties) = (self.m, self.body.attached(self.m, inst, MdKind::LOOP).unwrap_or_default());
+        let mut locations = m.md_operands(properties).iter().filter(|&&md| kind_of(m, md) == Some(NodeKind::Location));
+        locations.try_for_each(|&location| self.check_is_in_function(location))
+    }
+
+    /// Notes the `DIAssignID` of an instruction, to be matched with the records that name it.
+    pub fn check_assign_id(&mut self, inst: Inst, id: Md) -> Verdict {
+        ensure!(kind_of(self.m, id) == Some(NodeKind::AssignId), "a !DIAssignID attachment must be a DIAssignID");
+        self.checker.assign_id_uses.push(AssignIdUse { id, function: self.id, inst, is_in_record: false });
         Ok(())
     }
 

@@ -23,6 +23,8 @@ pub(super) fn check(m: &Module, operands: &[Md]) -> Verdict {
             DW_OP_stack_value => {
                 ensure!(matches!(after, [] | [DW_OP_LLVM_fragment, ..]), "only a fragment can follow {}", name());
             }
+            // What follows a register is the code generator's business.
+            DW_OP_reg0..=DW_OP_breg31 => break,
             DW_OP_swap => ensure!(elements.len() > 1, "{} needs two values", name()),
             DW_OP_LLVM_entry_value => ensure!(
                 matches!(before, [] | [DW_OP_LLVM_arg, 0]) && arguments == [1],
@@ -46,8 +48,8 @@ fn is_supported(operation: u64) -> bool {
             | DW_OP_plus_uconst | DW_OP_plus | DW_OP_minus | DW_OP_mul | DW_OP_div | DW_OP_mod | DW_OP_neg | DW_OP_abs
             | DW_OP_or | DW_OP_and | DW_OP_xor | DW_OP_not | DW_OP_shl | DW_OP_shr | DW_OP_shra
             | DW_OP_eq..=DW_OP_ne | DW_OP_deref | DW_OP_deref_size | DW_OP_xderef
-            | DW_OP_dup | DW_OP_over | DW_OP_rot | DW_OP_drop
-            | DW_OP_reg0..=DW_OP_breg31 | DW_OP_regx | DW_OP_bregx
+            | DW_OP_dup | DW_OP_over | DW_OP_rot
+            | DW_OP_regx | DW_OP_bregx
     )
 }
 

@@ -6,7 +6,7 @@ use planish_ir::{
 };
 
 use super::BodyChecker;
-use super::head::check_intrinsic_declaration;
+use super::head::{check_intrinsic_declaration, is_intrinsic_only};
 use crate::attributes::described_parameters;
 use crate::checker::Checker;
 use crate::constants::{keeps_address, strip_constant_casts};
@@ -42,7 +42,7 @@ impl Checker<'_> {
         let (m, attrs) = (self.m, self.m.attr_data(site.attributes));
         ensure!(calling_conv::is_callable(site.calling_conv), "this calling convention cannot be used in a call");
         self.check_attributes(site.attributes, site.function_type, signature)?;
-        let is_special_type = |&ty: &Type| matches!(ty, Type::METADATA | Type::TOKEN | Type::X86_AMX) || ty.is_vector();
+        let is_special_type = |&ty: &Type| is_intrinsic_only(m, ty) || ty.is_vector();
         let is_special = (attrs.param_kinds() | attrs.kinds(Position::Function)).has_any(ON_ARGUMENTS | SPECIAL)
             || signature.params.iter().chain([&signature.result]).any(is_special_type);
         let traits = SiteTraits { described_parameters: described_parameters(m, site.attributes) as u32, is_special };
@@ -66,7 +66,7 @@ impl BodyChecker<'_, '_> {
         let (described, fixed) = (traits.described_parameters as usize, signature.params.len());
         ensure!(described <= types.len(), "an attribute follows the last argument");
         if described > fixed {
-            self.checker.check_parameter_attributes(site.attributes, types, fixed, signature.result)?;
+            self.checker.check_parameter_attributes(site.attributes, signature, types, fixed)?;
         }
 
         let call = require!(body.call(m, inst), "this is no call");
@@ -148,9 +148,9 @@ impl BodyChecker<'_, '_> {
             !attrs.param_kinds().has(AttrKind::ElementType) || call.inline_asm().is_some(),
             "only intrinsics and inline assembly can take `elementtype`"
         );
-        let takes_special = signature.params.iter().any(|ty| matches!(*ty, Type::METADATA | Type::TOKEN));
+        let takes_special = signature.params.iter().any(|&ty| is_intrinsic_only(m, ty) && ty != Type::X86_AMX);
         ensure!(!takes_special, "only an intrinsic can take metadata or a token");
-        let gives_special = call.function.is_none() && matches!(signature.result, Type::TOKEN | Type::X86_AMX);
+        let gives_special = call.function.is_none() && is_intrinsic_only(m, signature.result);
         ensure!(!gives_special, "an indirect call cannot return a token or x86_amx");
         let is_overaligned = |&ty: &Type| m.min_bit_size(ty).is_some_and(|bits| bits / 8 > Align::MAX.bytes());
         let mut vectors = signature.params.iter().chain([&signature.result]).filter(|ty| ty.is_vector());

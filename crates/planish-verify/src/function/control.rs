@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::BodyChecker;
 use crate::report::{Locate, Verdict};
+use crate::types::is_token_like;
 
 /// Up to this many cases, comparing each with the earlier ones beats hashing.
 const FEW_CASES: usize = 16;
@@ -95,7 +96,7 @@ impl BodyChecker<'_, '_> {
         let (body, ty) = (self.body, self.body.ty(phi));
         let follows_phis = body.prev_inst(phi).is_none_or(|prev| body.opcode(prev) == Opcode::Phi);
         ensure!(follows_phis, "a phi must come before the other instructions of its block");
-        ensure!(!matches!(ty, Type::TOKEN | Type::VOID), "a phi cannot have this type");
+        ensure!(ty != Type::VOID && !is_token_like(self.m, ty), "a phi cannot have this type");
         ensure!(types.iter().all(|&entry| entry == ty), "the entries of a phi must have its type");
         let (values, edges) = (body.operands(phi), body.predecessors(block));
         ensure!(values.len() == edges.len(), "a phi must have one entry for each edge into its block");

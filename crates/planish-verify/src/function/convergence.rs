@@ -30,7 +30,8 @@ impl BodyChecker<'_, '_> {
 
     fn check_controlled(&self, inst: Inst, follows_convergent: &mut bool) -> Verdict {
         let Some(call) = self.body.call(self.m, inst) else { return Ok(()) };
-        let (has_token, is_convergent) = (self.token_used_by(inst).is_some(), call.has(AttrKind::Convergent));
+        let has_token = self.token_used_by(inst).is_some();
+        let is_convergent = call.has(AttrKind::Convergent);
         let is_first = !std::mem::replace(follows_convergent, *follows_convergent || is_convergent);
         match call.intrinsic() {
             Some(Intrinsic::ConvergenceEntry) => {
@@ -45,8 +46,10 @@ impl BodyChecker<'_, '_> {
                 ensure!(has_token, "a loop token needs a \"convergencectrl\" bundle");
                 ensure!(is_first, "a loop token must be the first convergent operation of its block");
             }
-            _ if has_token => ensure!(is_convergent, "only a `convergent` call can use a convergence token"),
-            _ => ensure!(!is_convergent, "once a function has convergence tokens, every `convergent` call needs one"),
+            _ => ensure!(
+                has_token || !is_convergent,
+                "once a function has convergence tokens, every `convergent` call needs one"
+            ),
         }
         Ok(())
     }

@@ -5,12 +5,13 @@ use planish_ir::{AttrKind, AttrKinds, Function, FunctionType, Global, Intrinsic,
 use crate::attributes::described_parameters;
 use crate::calling_conv;
 use crate::checker::Checker;
+use crate::intrinsic::is_target_intrinsic;
 use crate::report::Verdict;
-use crate::types::is_first_class;
+use crate::types::{is_first_class, is_token_like};
 
 /// Whether only an intrinsic can take or return a value of this type.
-fn is_intrinsic_only(ty: Type) -> bool {
-    matches!(ty, Type::METADATA | Type::TOKEN | Type::X86_AMX)
+pub(super) fn is_intrinsic_only(m: &Module, ty: Type) -> bool {
+    matches!(ty, Type::METADATA | Type::X86_AMX) || is_token_like(m, ty)
 }
 
 impl Checker<'_> {
@@ -22,13 +23,15 @@ impl Checker<'_> {
                 && (signature.result == Type::VOID || is_first_class(signature.result)),
             "the parameters and result of a function must have types that values can have"
         );
-        self.check_attributes(function.attributes, global.value_type, signature)?;
-        check_own_attributes(m, global, signature)?;
+        if !is_target_intrinsic(m, global) {
+            self.check_attributes(function.attributes, global.value_type, signature)?;
+            check_own_attributes(m, global, signature)?;
+        }
         calling_conv::check_function(m, function.calling_conv, signature, m.attr_data(function.attributes))?;
         if global.has_reserved_name() {
             ensure!(global.is_declaration(), "a function whose name starts with `llvm.` cannot be defined");
         } else {
-            let is_plain = !signature.params.iter().chain([&signature.result]).any(|&ty| is_intrinsic_only(ty));
+            let is_plain = !signature.params.iter().chain([&signature.result]).any(|&ty| is_intrinsic_only(m, ty));
             ensure!(is_plain, "only an intrinsic can take or return metadata, a token or x86_amx");
         }
         Ok(())

@@ -42,7 +42,7 @@ impl BodyChecker<'_, '_> {
     }
 
     fn check_atomic_size(&self, ty: Type) -> Verdict {
-        let is_whole = self.m.bit_size(ty).is_some_and(|bits| bits >= 8 && bits.is_power_of_two());
+        let is_whole = self.m.min_bit_size(ty).is_some_and(|bits| bits >= 8 && bits.is_power_of_two());
         ensure!(is_whole, "the size of an atomic access must be a power of two, and at least one byte");
         Ok(())
     }

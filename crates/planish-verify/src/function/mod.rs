@@ -76,7 +76,7 @@ impl BodyChecker<'_, '_> {
         self.checker.note(verdict);
         let (errors_before, mut types) =
             (self.checker.report.errors.len(), std::mem::take(&mut self.checker.operand_types));
-        let has_debug_info = !body.locations().is_empty() || body.has_records();
+        let has_debug_info = !body.locations().is_empty() || body.has_records() || self.debug.subprogram.is_some();
         for block in body.blocks() {
             for inst in body.insts(block) {
                 let verdict = self.check_inst(block, inst, &mut types);

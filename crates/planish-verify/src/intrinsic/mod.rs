@@ -11,6 +11,7 @@ use planish_ir::{
     AttrKind, Body, Call, Constant, Inst, Intrinsic, Md, Module, Opcode, Position, ThreadLocal, Type, Value,
 };
 
+pub(crate) use self::target::is_target_intrinsic;
 use crate::function::BodyChecker;
 use crate::metadata::check_scope;
 use crate::report::Verdict;

@@ -1,12 +1,24 @@
 //! The intrinsics of particular targets. Their signatures are not known, so only some rules can be checked.
 
-use planish_ir::{AttrKind, Call, CallingConv, Global, Inst, Opcode, Position, Type};
+use planish_ir::{AttrKind, Call, CallingConv, Global, Inst, Module, Opcode, Position, Type};
 
 use super::Site;
 use crate::calling_conv::{AMDGPU_CHAIN, AMDGPU_CHAIN_PRESERVE, AMDGPU_CS};
 use crate::function::BodyChecker;
 use crate::report::{Locate, Verdict};
 use crate::types::lanes;
+
+#[rustfmt::skip]
+const TARGETS: [&str; 18] = [
+    "aarch64", "amdgcn", "arm", "bpf", "dx", "hexagon", "loongarch", "mips", "nvvm", "ppc", "r600", "riscv", "s390",
+    "spv", "ve", "wasm", "x86", "xcore",
+];
+
+/// Whether a function is an intrinsic of some target. LLVM gives those their attributes, whatever a file says.
+pub(crate) fn is_target_intrinsic(m: &Module, function: &Global) -> bool {
+    let target = || m.bytes(function.name()).split(|&byte| byte == b'.').nth(1);
+    function.has_reserved_name() && TARGETS.iter().any(|known| target() == Some(known.as_bytes()))
+}
 
 impl BodyChecker<'_, '_> {
     pub fn check_target_intrinsic(&self, inst: Inst, call: &Call<'_>, callee: &Global, types: &[Type]) -> Verdict {
@@ -17,6 +29,9 @@ impl BodyChecker<'_, '_> {
             "amdgcn" => check_amdgpu(self.function, site, name),
             "nvvm" if name.starts_with("setmaxnreg.") && site.number(0) % 8 != 0 => {
                 refusal!("the number of registers must be a multiple of 8")
+            }
+            "nvvm" if name.starts_with("fence.proxy.tensormap_generic.acquire.") && site.number(1) != 128 => {
+                refusal!("the size of a tensor map is 128")
             }
             _ => Ok(()),
         });

@@ -46,6 +46,9 @@ impl BodyChecker<'_, '_> {
             let verdict = check_host(m, kind, host).and_then(|()| self.checker.check_attached(kind, node, host));
             verdict.at_node(node).about(|| format!("!{}", m.md_kind_name(kind).escape_ascii()))?;
         }
+        if let Some(id) = m.find_attached(set, MdKind::ASSIGN_ID) {
+            return self.check_assign_id(inst, id).at_node(id).in_debug_info();
+        }
         self.checker.sound.attachments.insert((set, host));
         Ok(())
     }
