@@ -11,8 +11,10 @@ pub use capture::{PointerUses, UseEffect};
 pub use pointer::{Address, Contents, Extension, FunctionView, ObjectKind, ScaledIndex};
 mod cache;
 mod call_graph;
+mod cold;
 mod loops;
 
 pub use cache::{Analyses, Analysis};
 pub use call_graph::{CallGraph, Components, UseCount};
+pub use cold::ColdBlocks;
 pub use loops::{Loop, LoopForest};

@@ -4,6 +4,7 @@
 //! rank, and sees exactly those in their final form. It sees all others as they were before the walk. So nothing depends
 //! on which tasks happen to have finished.
 
+use std::any::Any;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use planish_analysis::{CallGraph, Components};
@@ -28,8 +29,6 @@ pub struct Finished {
 pub struct CallGraphContext<'a, 'f> {
     /// The function.
     pub function: &'a mut FunctionContext<'f>,
-    /// The function's attributes, which callers see once it has finished.
-    pub attributes: &'a mut AttrList,
     walk: &'f Walk<'f>,
 }
 
@@ -39,6 +38,19 @@ impl<'f> CallGraphContext<'_, 'f> {
     #[inline]
     pub fn callee(&self, id: GlobalId) -> Option<&'f Finished> {
         self.function.body.learned_attributes(id).and_then(|_| self.walk.finished(id))
+    }
+
+    /// As [`FunctionContext::with_scratch`].
+    pub fn with_scratch<T: Any + Send + Default, R>(&mut self, work: impl FnOnce(&mut Self, &mut T) -> R) -> R {
+        let mut scratch = self.function.scratch.take();
+        let result = work(self, &mut scratch);
+        self.function.scratch.give_back(scratch);
+        result
+    }
+
+    /// Changes the function's attributes. Callers see them once it has finished.
+    pub fn set_attributes(&mut self, attributes: AttrList) {
+        self.function.attributes = attributes;
     }
 
     /// Makes a function visible if `callee` could see it, as is needed for calls copied from there.
@@ -162,6 +174,7 @@ impl Walk<'_> {
     fn advance(&self, id: GlobalId, task: &mut Task, scratch: &mut Scratch) -> PassResult<Turn> {
         let Task { body, attributes, position } = task;
         let function = &mut FunctionContext::new(self.runner, self.module, id, body, scratch);
+        function.attributes = *attributes;
         while let Some(instruction) = self.program.get(*position) {
             match instruction {
                 Instruction::Run(step) => function.run(std::slice::from_ref(step))?,
@@ -174,8 +187,9 @@ impl Walk<'_> {
                         return Ok(Turn::Waits(unfinished));
                     }
                     let runner = function.runner();
-                    let cx = &mut CallGraphContext { function, attributes, walk: self };
+                    let cx = &mut CallGraphContext { function, walk: self };
                     runner.supervise(&visitor.name, cx, |cx| visitor.pass.run(cx), |cx| cx.function.unit())?;
+                    *attributes = function.attributes;
                 }
             }
             *position += 1;

@@ -20,7 +20,7 @@ pub struct ModuleContext<'a> {
 impl ModuleContext<'_> {
     /// Runs a pipeline on the module.
     pub fn run(&mut self, pipeline: &Pipeline) -> PassResult {
-        self.runner.run(pipeline, self.module)
+        self.runner.run_steps(pipeline, self.module)
     }
 
     /// Visits every defined function, in parallel, and gives the results in module order. Functions requested on the way
@@ -41,8 +41,9 @@ pub struct FunctionContext<'a> {
     pub id: GlobalId,
     /// Its body.
     pub body: &'a mut Body,
+    pub(crate) attributes: AttrList,
     analyses: Analyses,
-    scratch: &'a mut Scratch,
+    pub(crate) scratch: &'a mut Scratch,
     runner: &'a Runner<'a>,
 }
 
@@ -54,7 +55,8 @@ impl<'a> FunctionContext<'a> {
         body: &'a mut Body,
         scratch: &'a mut Scratch,
     ) -> FunctionContext<'a> {
-        FunctionContext { module, id, body, analyses: Analyses::default(), scratch, runner }
+        let attributes = module.global(id).attributes();
+        FunctionContext { module, id, body, attributes, analyses: Analyses::default(), scratch, runner }
     }
 
     /// An analysis of the body as it is now, computed only if an edit has outdated the last result.
@@ -76,7 +78,7 @@ impl<'a> FunctionContext<'a> {
     /// The function's attributes.
     #[inline]
     pub fn attributes(&self) -> AttrList {
-        self.module.global(self.id).attributes()
+        self.attributes
     }
 
     /// Whether the function has an attribute.

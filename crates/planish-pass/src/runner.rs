@@ -35,6 +35,11 @@ impl<'a> Runner<'a> {
 
     /// Runs a pipeline. If several functions fail, the error is the same one at any number of threads.
     pub fn run(&self, pipeline: &Pipeline, module: &mut Module) -> PassResult {
+        // Scratch memory may hold what was learned of this module, so no other run shares it.
+        Runner { observers: self.observers.clone(), idle_scratch: Mutex::default() }.run_steps(pipeline, module)
+    }
+
+    pub(crate) fn run_steps(&self, pipeline: &Pipeline, module: &mut Module) -> PassResult {
         pipeline.steps.iter().try_for_each(|step| match &step.0 {
             Action::Module(named) => {
                 let run = |cx: &mut ModuleContext<'_>| named.pass.run(cx).map(|()| cx.module.settle_requests());

@@ -28,6 +28,31 @@ impl Body {
         tail
     }
 
+    /// Splits a block before `first`, which is no phi or pad, and returns the two halves, the first ending in a jump to
+    /// the second. Either may be the new block: the shorter moves, so that splitting at every instruction stays cheap.
+    pub fn split_block_evenly(&mut self, first: Inst) -> (Block, Block) {
+        let block = self.block_of(first);
+        let is_head_shorter = || {
+            self.insts(block)
+                .zip(self.insts_reversed(block))
+                .find(|ends| ends.0 == first || ends.1 == first)
+                .is_some_and(|ends| ends.1 != first)
+        };
+        let Some(prev) = self.prev_block(block).filter(|_| self.label(block).is_none() && is_head_shorter()) else {
+            return (block, self.split_block(first));
+        };
+        let head = self.add_block_after(prev);
+        self.blocks[head].name = std::mem::take(&mut self.blocks[block].name);
+        self.blocks[head].predecessors = std::mem::take(&mut self.blocks[block].predecessors);
+        (0..self.predecessors(head).len()).for_each(|index| self.point_back_at_predecessor(head, index));
+        while let Some(inst) = self.first_inst(block).filter(|&inst| inst != first) {
+            self.move_with_records(inst, head, None);
+        }
+        let jump = self.append_jump(head, block, no_phis);
+        self.set_location(jump, self.location(first));
+        (head, block)
+    }
+
     /// Moves `first` and all after it, with their debug records, to the end of another block.
     pub(super) fn move_tail(&mut self, first: Inst, to: Block) {
         let mut cursor = Some(first);

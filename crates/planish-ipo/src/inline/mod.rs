@@ -1,0 +1,219 @@
+//! The bottom-up inliner. A callee has been simplified, and has had its own calls inlined, before it is judged.
+
+mod callee;
+mod compatibility;
+mod cost;
+mod exceptions;
+mod metadata;
+mod splice;
+
+use std::sync::OnceLock;
+
+use callee::{Callee, Summary};
+use planish_analysis::{CallGraph, ColdBlocks, FunctionView, UseCount};
+use planish_ir::{
+    Appended, AttrKind, AttrKinds, Body, EntityRef, GlobalId, Inst, Module, Opcode, Position, SecondaryMap, Value,
+};
+use planish_pass::{CallGraphContext, CallGraphPass, CallGraphVisitor, PassResult};
+use smallvec::SmallVec;
+
+/// The threshold for a callee marked `inlinehint`, unless the general one is higher.
+const HINTED_THRESHOLD: i32 = 325;
+/// The threshold for a call that hardly ever runs.
+const COLD_THRESHOLD: i32 = 45;
+const OPTSIZE_THRESHOLD: i32 = 50;
+const MINSIZE_THRESHOLD: i32 = 5;
+/// What is allowed on top for the only call of a local function, which is then deleted.
+const ONLY_CALL_BONUS: i32 = 15_000;
+/// A caller of more instructions takes only callees that do not make it grow.
+const LARGE_CALLER_INSTS: usize = 30_000;
+/// How many levels of calls that came with an inlined body are judged again.
+const MAX_DEPTH: u8 = 6;
+/// The most stack, in bytes, that inlining one call may add to each frame of a recursive function.
+const RECURSIVE_FRAME_GROWTH: u64 = 1024;
+
+/// The inliner, as a call-graph pass.
+#[derive(Clone, Copy, Debug)]
+pub struct Inliner {
+    /// The highest cost of a callee, at five for each instruction. With `None`, only `alwaysinline` calls are inlined.
+    pub threshold: Option<i32>,
+}
+
+impl CallGraphPass for Inliner {
+    fn begin(&self, m: &Module, graph: &CallGraph) -> Box<dyn CallGraphVisitor> {
+        let mut only_callers = SecondaryMap::new();
+        let is_called_once =
+            |&&id: &&GlobalId| graph.uses(id) == UseCount { calls: 1, others: 0 } && m.global(id).linkage.is_local();
+        for caller in m.defined_functions() {
+            graph.callees(caller).iter().filter(is_called_once).for_each(|&callee| only_callers[callee] = Some(caller));
+        }
+        let summaries = (0..m.global_id_bound()).map(|_| OnceLock::new()).collect();
+        Box::new(Walk { threshold: self.threshold, only_callers, summaries })
+    }
+}
+
+struct Walk {
+    threshold: Option<i32>,
+    /// As of the start of the walk, so that no decision depends on what other threads have inlined.
+    only_callers: SecondaryMap<GlobalId, Option<GlobalId>>,
+    summaries: Vec<OnceLock<Summary>>,
+}
+
+/// A call that waits to be judged.
+#[derive(Clone, Copy)]
+struct Site {
+    call: Inst,
+    /// How many inlinings brought it here.
+    depth: u8,
+    is_cold: bool,
+}
+
+#[derive(Default)]
+struct Scratch {
+    /// The next one last.
+    sites: Vec<Site>,
+    cost: cost::Estimator,
+    compatibility: compatibility::Memo,
+    metadata: metadata::Renewer,
+}
+
+impl CallGraphVisitor for Walk {
+    fn run(&self, cx: &mut CallGraphContext<'_, '_>) -> PassResult {
+        cx.with_scratch(|cx, scratch: &mut Scratch| {
+            self.collect_sites(cx, &mut scratch.sites);
+            while let Some(site) = scratch.sites.pop() {
+                self.consider(cx, site, scratch);
+            }
+        });
+        Ok(())
+    }
+}
+
+impl Walk {
+    fn callee_of<'a, 'f: 'a>(&'a self, cx: &CallGraphContext<'_, 'f>, call: Inst) -> Option<Callee<'a>> {
+        let m = cx.function.module;
+        let id = cx.function.body.direct_callee(m, call)?;
+        let finished = cx.callee(id)?;
+        let summary = self.summaries[id.index()].get_or_init(|| Summary::new(m, id, finished));
+        summary.can_be_inlined.then_some(Callee { id, finished, summary })
+    }
+
+    fn collect_sites(&self, cx: &CallGraphContext<'_, '_>, sites: &mut Vec<Site>) {
+        let body = &*cx.function.body;
+        let mut cold = None;
+        sites.clear();
+        for call in body.all_insts() {
+            let Some(callee) = self.callee_of(cx, call) else { continue };
+            let is_cold = callee.summary.cost > COLD_THRESHOLD
+                && cold.get_or_insert_with(|| cx.function.analysis::<ColdBlocks>()).contains(body.block_of(call));
+            sites.push(Site { call, depth: 0, is_cold });
+        }
+        sites.reverse();
+    }
+
+    fn consider(&self, cx: &mut CallGraphContext<'_, '_>, site: Site, scratch: &mut Scratch) {
+        let m = cx.function.module;
+        let Some(callee) = self.callee_of(cx, site.call) else { return };
+        let caller = FunctionView::new(m, cx.function.id, cx.function.body);
+        if !splice::is_possible(caller, site.call, callee)
+            || !self.is_worthwhile(caller, site, callee, &mut scratch.cost)
+        {
+            return;
+        }
+        let Some(attributes) = scratch.compatibility.merge(m, cx.function.attributes(), callee) else { return };
+        cx.set_attributes(attributes);
+        let revealed = revealed_values(FunctionView::new(m, cx.function.id, cx.function.body), site.call);
+        let copy = splice::inline(cx.function, site.call, callee, &mut scratch.metadata);
+        if callee.summary.has_calls {
+            adopt_calls(cx, site, callee, &copy, &revealed, &mut scratch.sites);
+        }
+    }
+
+    fn is_worthwhile(
+        &self,
+        caller: FunctionView<'_>,
+        site: Site,
+        callee: Callee<'_>,
+        cost: &mut cost::Estimator,
+    ) -> bool {
+        let m = caller.module;
+        let Some(call) = caller.body.call(m, site.call) else { return false };
+        let (kinds, own_kinds) =
+            (call.kinds(Position::Function), m.attr_data(call.site.attributes).kinds(Position::Function));
+        if kinds.has(AttrKind::AlwaysInline) && !own_kinds.has(AttrKind::NoInline) {
+            return true;
+        }
+        let is_recursive = || caller.body.all_insts().any(|inst| caller.body.direct_callee(m, inst) == Some(caller.id));
+        if kinds.has_any(AttrKinds::of(&[AttrKind::NoInline, AttrKind::OptimizeNone]))
+            || caller.kinds(Position::Function).has(AttrKind::OptimizeNone)
+            || callee.summary.has_dynamic_alloca
+            || m.is_interposable(callee.id)
+        {
+            return false;
+        }
+        self.threshold_for(caller, site, callee, kinds)
+            .is_some_and(|limit| cost.is_within(caller, site.call, callee, limit))
+            && !(callee.summary.frame_size > Some(RECURSIVE_FRAME_GROWTH) && is_recursive())
+    }
+
+    fn threshold_for(&self, caller: FunctionView<'_>, site: Site, callee: Callee<'_>, kinds: AttrKinds) -> Option<i32> {
+        let (general, body, own) = (self.threshold?, caller.body, caller.kinds(Position::Function));
+        if body.live_inst_count() > LARGE_CALLER_INSTS || precedes_unreachable(body, site.call) {
+            return Some(0);
+        }
+        if site.is_cold || kinds.has(AttrKind::Cold) {
+            return Some(general.min(if own.has(AttrKind::MinSize) { MINSIZE_THRESHOLD } else { COLD_THRESHOLD }));
+        }
+        let threshold = if own.has(AttrKind::MinSize) {
+            general.min(MINSIZE_THRESHOLD)
+        } else if kinds.has(AttrKind::InlineHint) {
+            general.max(HINTED_THRESHOLD)
+        } else if own.has(AttrKind::OptimizeForSize) {
+            general.min(OPTSIZE_THRESHOLD)
+        } else {
+            general
+        };
+        let is_only_call = site.depth == 0 && self.only_callers[callee.id] == Some(caller.id);
+        Some(threshold.saturating_add(if is_only_call { ONLY_CALL_BONUS } else { 0 }))
+    }
+}
+
+/// Whether a call is on the way to a failure, where growth buys nothing.
+fn precedes_unreachable(body: &Body, call: Inst) -> bool {
+    let home = body.block_of(call);
+    let block = if body.opcode(call) == Opcode::Invoke { body.successor(home, 0) } else { home };
+    body.opcode(body.terminator(block)) == Opcode::Unreachable
+}
+
+/// The constants and allocas among a call's arguments: what the callee could not know when it judged its own calls.
+fn revealed_values(caller: FunctionView<'_>, call: Inst) -> SmallVec<[Value; 4]> {
+    let bases = caller.body.operands(call)[1..].iter().map(|&argument| caller.strip_offsets(argument).0);
+    bases.filter(|&base| base.is_constant() || caller.body.defined_by(base, Opcode::Alloca).is_some()).collect()
+}
+
+/// Lets the caller see the callees of the copied calls, and queues those calls that now have telling arguments.
+fn adopt_calls(
+    cx: &mut CallGraphContext<'_, '_>,
+    site: Site,
+    callee: Callee<'_>,
+    copy: &Appended,
+    revealed: &[Value],
+    sites: &mut Vec<Site>,
+) {
+    let (m, source, queued) = (cx.function.module, callee.body(), sites.len());
+    for (original, call) in source.all_insts().zip(copy.insts()) {
+        let Some(target) = source.direct_callee(m, original) else { continue };
+        cx.meet_callee_of(callee.finished, target);
+        if revealed.is_empty() || site.depth == MAX_DEPTH || source.learned_attributes(target).is_none() {
+            continue;
+        }
+        let caller = FunctionView::new(m, cx.function.id, cx.function.body);
+        let is_revealed =
+            |(old, &new): (&Value, &Value)| !old.is_constant() && revealed.contains(&caller.strip_offsets(new).0);
+        if source.operands(original).iter().zip(caller.body.operands(call)).any(is_revealed) {
+            let is_cold = site.is_cold || callee.shape(m).cold.contains(source.block_of(original));
+            sites.push(Site { call, depth: site.depth + 1, is_cold });
+        }
+    }
+    sites[queued..].reverse();
+}
