@@ -152,6 +152,15 @@ impl Body {
         }
     }
 
+    /// Takes the line from an instruction that has moved to another block, so that a debugger does not jump about. A call
+    /// keeps its scope, which inlining needs.
+    pub fn forget_line(&mut self, inst: Inst) {
+        let old = self.location(inst).filter(|_| self.opcode(inst).is_call()).map(|id| self.locations()[id]);
+        let new = old.map(|Location { scope, inlined_at, .. }| Location { scope, inlined_at, ..Location::default() });
+        let new = new.map(|location| self.add_location(location));
+        self.set_location(inst, new);
+    }
+
     /// Adds a location to the body's table.
     #[inline]
     pub fn add_location(&mut self, location: Location) -> LocationId {

@@ -1,0 +1,154 @@
+//! Keeping one place in memory in a register throughout a loop that nothing else in the loop can see it from.
+
+use planish_analysis::{FunctionView, Loop, LoopForest, ObjectKind, common_type_tag};
+use planish_ir::{Align, AttrKind, Block, Body, Effects, Inst, Md, MdKind, Opcode, Symbol, Type, Value};
+use planish_pass::FunctionContext;
+use smallvec::SmallVec;
+
+use super::{Contents, Motion};
+use crate::canonical::{dedicate_exits, exit_blocks};
+
+/// With more exits than this, the stores stay in the loop.
+const MAX_EXITS: usize = 12;
+
+/// The pointer of a load or store that is neither volatile nor atomic.
+fn plain_pointer(body: &Body, inst: Inst) -> Option<Value> {
+    let operation = body.operation(inst);
+    let is_plain = matches!(operation.opcode, Opcode::Load | Opcode::Store) && operation.access().is_plain();
+    is_plain.then(|| body.operand(inst, usize::from(operation.opcode == Opcode::Store)))
+}
+
+fn stored_place(body: &Body, forest: &LoopForest, this: Loop, inst: Inst) -> Option<Value> {
+    let pointer = plain_pointer(body, inst).filter(|_| body.opcode(inst) == Opcode::Store)?;
+    forest.is_invariant(body, this, pointer).then_some(pointer)
+}
+
+/// Gives exits of their own to the loops that store to a fixed place, and says whether there are any.
+pub(super) fn prepare(cx: &mut FunctionContext<'_>) -> bool {
+    let (forest, body) = (cx.analysis::<LoopForest>(), &mut *cx.body);
+    let stores_to_fixed_place = |&this: &Loop| {
+        let mut insts = forest.own_blocks(this).flat_map(|block| body.insts(block));
+        insts.any(|inst| stored_place(body, &forest, this, inst).is_some())
+    };
+    let wanted: Vec<Loop> = forest.inner_first().filter(stores_to_fixed_place).collect();
+    wanted.iter().for_each(|&this| dedicate_exits(body, &forest, this));
+    !wanted.is_empty()
+}
+
+/// All of a loop's accesses through one pointer.
+struct Cell {
+    pointer: Value,
+    ty: Type,
+    /// In the order of the loop's blocks, and of the instructions in each.
+    accesses: SmallVec<[Inst; 8]>,
+    align: Align,
+    type_tag: Md,
+}
+
+impl Motion<'_> {
+    pub(super) fn promote(&mut self, this: Loop, contents: &Contents) {
+        let Some(accesses) = contents.complete_accesses() else { return };
+        let mut pointers = SmallVec::<[Value; 8]>::new();
+        for &(inst, _) in accesses {
+            let place = stored_place(self.body, self.forest, this, inst);
+            pointers.extend(place.filter(|pointer| !pointers.contains(pointer)));
+        }
+        for pointer in pointers {
+            if let Some(cell) = self.cell_at(pointer, accesses) {
+                self.try_to_promote(this, contents, &cell);
+            }
+        }
+    }
+
+    fn cell_at(&self, pointer: Value, all: &[(Inst, Effects)]) -> Option<Cell> {
+        let (m, body) = (self.m, &*self.body);
+        let is_member = |&inst: &Inst| body.is_live(inst) && plain_pointer(body, inst) == Some(pointer);
+        let accesses: SmallVec<[Inst; 8]> = all.iter().map(|access| access.0).filter(is_member).collect();
+        let type_of = |&inst: &Inst| match body.opcode(inst) {
+            Opcode::Store => body.type_of(m, body.operand(inst, 0)),
+            _ => body.ty(inst),
+        };
+        let ty = type_of(accesses.first()?);
+        let align = accesses.iter().map(|&inst| body.operation(inst).access().align).min()?;
+        let tags = accesses.iter().map(|&inst| body.attached(m, inst, MdKind::TBAA).unwrap_or_default());
+        let type_tag = tags.reduce(|first, second| common_type_tag(m, first, second))?;
+        let is_swift_error = self.view().value_attr(pointer.as_inst().unwrap_or(accesses[0]), AttrKind::SwiftError).is_some()
+            || body.defined_by(pointer, Opcode::Alloca).is_some_and(|alloca| body.operation(alloca).allocation().swift_error);
+        let is_uniform = accesses.iter().all(|inst| type_of(inst) == ty) && !ty.is_aggregate() && !is_swift_error;
+        is_uniform.then_some(Cell { pointer, ty, accesses, align, type_tag })
+    }
+
+    fn try_to_promote(&mut self, this: Loop, contents: &Contents, cell: &Cell) -> Option<()> {
+        let (m, f) = (self.m, FunctionView::new(self.m, self.id, self.body));
+        let is_store = |&&inst: &&Inst| f.body.opcode(inst) == Opcode::Store;
+        let (size, part) = (m.store_size(cell.ty)?, self.certain_part(this));
+        let is_surely_stored = cell.accesses.iter().filter(is_store).any(|&inst| self.is_certain(part, inst));
+        let is_readable = cell.accesses.iter().any(|&inst| self.is_certain(part, inst))
+            || (f.is_dereferenceable(cell.pointer, size, cell.align) && !f.is_sanitised());
+        is_readable.then_some(())?;
+
+        let location = f.location(cell.pointer, Some(size).into(), m.attachments([(MdKind::TBAA, cell.type_tag)]));
+        let mut is_read_by_others = false;
+        for &(other, effects) in contents.accesses.iter().filter(|(inst, _)| f.body.is_live(*inst) && !cell.accesses.contains(inst)) {
+            self.queries_left = self.queries_left.checked_sub(1)?;
+            if effects.contains(Effects::WRITES) && self.scratch.aliases.may_write(f, other, &location) {
+                return None;
+            }
+            is_read_by_others = is_read_by_others
+                || (effects.contains(Effects::READS) && self.scratch.aliases.may_read(f, other, &location));
+        }
+
+        // A store may be added only where no other thread could notice, and delayed only past what cannot look.
+        let is_private = matches!(f.object_kind(location.object), ObjectKind::Stack | ObjectKind::CopiedArgument)
+            && location.object.as_inst().is_some_and(|object| self.scratch.aliases.access_escaped(f, object).is_empty());
+        let exits = exit_blocks(f.body, self.forest, this);
+        let can_hold_store = |&exit: &Block| {
+            f.body.insertion_point(exit).is_some()
+                && f.body.predecessors(exit).iter().all(|edge| self.forest.contains(this, edge.block))
+        };
+        let delays_stores = !is_read_by_others
+            && (is_private || (is_surely_stored && contents.effects.always_continues()))
+            && (1..=MAX_EXITS).contains(&exits.len())
+            && exits.iter().all(can_hold_store);
+        if delays_stores || cell.accesses.iter().any(|inst| !is_store(&inst)) {
+            self.rewrite(this, cell, if delays_stores { &exits } else { &[] });
+        }
+        Some(())
+    }
+
+    /// Replaces the loads, and if there are `exits` moves the stores there.
+    fn rewrite(&mut self, this: Loop, cell: &Cell, exits: &[Block]) -> Option<()> {
+        let (m, body, updater) = (self.m, &mut *self.body, &mut self.scratch.updater);
+        let preheader = self.forest.preheader(body, this)?;
+        let tags = m.attachments([(MdKind::TBAA, cell.type_tag)]);
+        let initial = body.before(m, body.terminator(preheader)).load(cell.ty, cell.pointer, cell.align);
+        body.set_attachments(initial, tags);
+        body.forget_line(initial);
+        updater.reset(cell.ty, Symbol::EMPTY);
+        updater.define(preheader, initial.into());
+        let (stores, loads): (SmallVec<[Inst; 4]>, SmallVec<[Inst; 4]>) =
+            cell.accesses.iter().copied().partition(|&inst| body.opcode(inst) == Opcode::Store);
+        stores.iter().for_each(|&store| updater.define(body.block_of(store), body.operand(store, 0)));
+
+        // The updater may hand out a load that was stored back, so none is replaced until it has been asked for all.
+        // Meanwhile each holds its value as an operand, where later replacements reach it.
+        for &load in &loads {
+            let block = body.block_of(load);
+            let is_earlier = |&&store: &&Inst| body.block_of(store) == block && body.comes_before(store, load);
+            let stored = stores.iter().rfind(is_earlier).map(|&store| body.operand(store, 0));
+            let value = stored.unwrap_or_else(|| updater.value_at_start(m, body, block));
+            body.set_operand(load, 0, value);
+        }
+        for &exit in exits {
+            let value = updater.value_at_start(m, body, exit);
+            let store = body.before(m, body.insertion_point(exit)?).store(value, cell.pointer, cell.align);
+            body.set_attachments(store, tags);
+        }
+        loads.iter().for_each(|&load| body.replace(load, body.operand(load, 0)));
+        stores.iter().filter(|_| !exits.is_empty()).for_each(|&store| body.erase(store));
+        if !body.has_uses(initial) {
+            body.erase(initial);
+        }
+        Some(())
+    }
+}
