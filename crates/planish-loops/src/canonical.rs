@@ -11,7 +11,9 @@ pub fn canonicalise_loops(cx: &mut FunctionContext<'_>) {
     let forest = cx.analysis::<LoopForest>();
     for this in forest.inner_first() {
         let back_edges: SmallVec<[Edge; 4]> = forest.back_edges(cx.body, this).collect();
-        if back_edges.len() > 1 && let Some(latch) = funnel(cx.body, forest.header(this), &back_edges) {
+        if back_edges.len() > 1
+            && let Some(latch) = funnel(cx.body, forest.header(this), &back_edges)
+        {
             take_over_loop_id(cx.module, cx.body, latch);
         }
     }
@@ -55,7 +57,8 @@ pub(crate) fn exit_blocks(body: &Body, forest: &LoopForest, this: Loop) -> Small
 }
 
 fn funnel(body: &mut Body, target: Block, edges: &[Edge]) -> Option<Block> {
-    let is_fixed = |edge: &Edge| matches!(body.opcode(body.terminator(edge.block)), Opcode::IndirectBr | Opcode::CallBr);
+    let is_fixed =
+        |edge: &Edge| matches!(body.opcode(body.terminator(edge.block)), Opcode::IndirectBr | Opcode::CallBr);
     (!body.is_pad(target) && !edges.iter().any(is_fixed)).then(|| body.split_predecessors(target, edges))
 }
 

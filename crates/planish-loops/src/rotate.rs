@@ -40,9 +40,15 @@ pub fn rotate_loops(cx: &mut FunctionContext<'_>) {
         return;
     }
     // All is planned before anything is rotated, while the forest still describes the function.
-    let wanted: Vec<_> = forest.inner_first().filter_map(|this| Some((this, staying_edge(m, cx.body, &forest, this)?))).collect();
+    let wanted: Vec<_> =
+        forest.inner_first().filter_map(|this| Some((this, staying_edge(m, cx.body, &forest, this)?))).collect();
     let prepare = |(this, inside)| {
-        Some(Rotation { this, preheader: ensure_preheader(cx.body, &forest, this)?, header: forest.header(this), inside })
+        Some(Rotation {
+            this,
+            preheader: ensure_preheader(cx.body, &forest, this)?,
+            header: forest.header(this),
+            inside,
+        })
     };
     let rotations: Vec<_> = wanted.into_iter().filter_map(prepare).collect();
     cx.with_scratch(|cx, scratch: &mut Scratch| {
@@ -90,7 +96,12 @@ impl Scratch {
             let Some(&copy) = self.copies.get(&original) else { continue };
             self.updater.merge_copies(m, body, original, &[(preheader, copy)]);
             if body.has_records() {
-                let in_body = self.updater.inserted_phis().iter().copied().find(|&phi| body.is_live(phi) && body.block_of(phi) == new_header);
+                let in_body = self
+                    .updater
+                    .inserted_phis()
+                    .iter()
+                    .copied()
+                    .find(|&phi| body.is_live(phi) && body.block_of(phi) == new_header);
                 self.displaced.insert(original, (this, in_body));
             }
         }
@@ -118,7 +129,8 @@ impl Scratch {
                 record.values_mut().for_each(|value| *value = mapped(copies, *value));
                 body.append_record(preheader, record);
             }
-            let operands: SmallVec<[Value; 4]> = body.operands(inst).iter().map(|&value| mapped(copies, value)).collect();
+            let operands: SmallVec<[Value; 4]> =
+                body.operands(inst).iter().map(|&value| mapped(copies, value)).collect();
             let copy = fold_instruction(m, body, inst, &operands)
                 .unwrap_or_else(|| body.duplicate(inst, preheader, None, |value| mapped(copies, value)).into());
             if body.ty(inst) != planish_ir::Type::VOID {
@@ -144,7 +156,10 @@ impl Scratch {
             let named = body.records(inst).flat_map(|record| record.values.iter().filter_map(|value| value.as_inst()));
             let successor = |old: Inst| {
                 let &(this, phi) = displaced.get(&old).filter(|_| body.block_of(old) != block)?;
-                Some((old, phi.filter(|_| forest.contains(this, block)).map_or_else(|| m.poison(body.ty(old)), Value::from)))
+                Some((
+                    old,
+                    phi.filter(|_| forest.contains(this, block)).map_or_else(|| m.poison(body.ty(old)), Value::from),
+                ))
             };
             let changes: SmallVec<[(Inst, Value); 4]> = named.filter_map(successor).collect();
             body.retain_records(inst, |record| {

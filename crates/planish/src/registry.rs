@@ -2,12 +2,28 @@
 
 use planish_pass::{FunctionContext, Registry, Step};
 use planish_scalar::{Loads, MemoryWork, clean_memory, simplify};
+use planish_ipo::Inliner;
+use planish_ir::Module;
+use planish_pass::{FunctionContext, ModuleContext, Registry, Step};
 
 use crate::pipelines::OptLevel;
 
 /// A function optimisation that cannot fail.
 fn function(name: &str, engine: fn(&mut FunctionContext<'_>)) -> Step {
     Step::function(name, infallible(engine)).optimisation()
+}
+
+/// An optimisation of all of a function's loops that cannot fail.
+fn loops(name: &str, engine: fn(&mut FunctionContext<'_>)) -> Step {
+    Step::all_loops(name, infallible(engine)).optimisation()
+}
+
+/// A module pass that cannot fail.
+fn module(name: &str, engine: fn(&mut Module)) -> Step {
+    Step::module(name, move |cx: &mut ModuleContext<'_>| {
+        engine(cx.module);
+        Ok(())
+    })
 }
 
 fn infallible(engine: fn(&mut FunctionContext<'_>)) -> impl planish_pass::FunctionPass {
@@ -35,8 +51,16 @@ fn passes() -> Vec<Step> {
         function("sroa", planish_scalar::sroa::sroa),
         function("mem2reg", planish_scalar::sroa::mem2reg),
         // Loops.
-
+        function("loop-simplify", planish_loops::canonicalise_loops),
+        loops("loop-rotate", planish_loops::rotate_loops),
+        loops("licm", planish_loops::hoist_invariants),
         // Interprocedural.
+        module("inferattrs", planish_ipo::annotate_library_functions),
+        Step::call_graph("always-inline", Inliner { threshold: None }),
+        Step::call_graph("function-attrs", planish_ipo::InferAttributes).optimisation(),
+        module("elim-avail-extern", planish_ipo::drop_available_externally),
+        module("globaldce", planish_ipo::remove_dead_globals),
+        module("strip-dead-prototypes", planish_ipo::remove_unused_declarations),
     ]
 }
 
@@ -48,6 +72,15 @@ pub(crate) fn single_passes() -> Registry {
         let name = step.name().to_owned();
         registry.add_with(&name, move |_| Ok(step.clone()));
     }
+    registry.add_with("inline", |parameters| {
+        let stated = parameters.split(';').find_map(|parameter| parameter.strip_prefix("threshold="));
+        let threshold =
+            stated.map_or(Ok(Inliner::DEFAULT_THRESHOLD), str::parse).map_err(|_| "expected threshold=N")?;
+        Ok(Step::call_graph(
+            "inline",
+            Inliner { threshold: Some(threshold).filter(|_| parameters != "only-mandatory") },
+        ))
+    });
     registry
 }
 

@@ -39,6 +39,11 @@ pub struct Inliner {
     pub threshold: Option<i32>,
 }
 
+impl Inliner {
+    /// The threshold of `-O2`.
+    pub const DEFAULT_THRESHOLD: i32 = 225;
+}
+
 impl CallGraphPass for Inliner {
     fn begin(&self, m: &Module, graph: &CallGraph) -> Box<dyn CallGraphVisitor> {
         let mut only_callers = SecondaryMap::new();

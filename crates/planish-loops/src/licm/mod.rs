@@ -4,7 +4,8 @@ mod promote;
 
 use planish_analysis::{AliasAnalysis, Extent, FunctionView, Loop, LoopForest, MemoryLocation};
 use planish_ir::{
-    Attachments, AttrKind, Block, Body, Dominators, Effects, GlobalId, Inst, MdKind, MemoryClass, Module, Opcode, SsaUpdater,
+    Attachments, AttrKind, Block, Body, Dominators, Effects, GlobalId, Inst, MdKind, MemoryClass, Module, Opcode,
+    SsaUpdater,
 };
 use planish_pass::FunctionContext;
 
@@ -161,7 +162,9 @@ impl Motion<'_> {
         for &inst in &insts {
             let opcode = self.body.opcode(inst);
             let is_invariant = |&operand| forest.is_invariant(self.body, this, operand);
-            if !(opcode.is_pure() || matches!(opcode, Opcode::Load | Opcode::Call)) || !self.body.operands(inst).iter().all(is_invariant) {
+            if !(opcode.is_pure() || matches!(opcode, Opcode::Load | Opcode::Call))
+                || !self.body.operands(inst).iter().all(is_invariant)
+            {
                 continue;
             }
             let effects = self.body.effects(m, inst);
@@ -205,7 +208,8 @@ impl Motion<'_> {
         let pointers = call.arguments().iter().filter(|&&argument| m.scalar_type(f.type_of(argument)).is_pointer());
         call.memory().with(MemoryClass::Argument, Default::default()).overall().is_empty()
             && pointers.into_iter().all(|&pointer| {
-                f.type_of(pointer).is_pointer() && is_unchanging(f.location(pointer, Extent::Anywhere, Attachments::EMPTY))
+                f.type_of(pointer).is_pointer()
+                    && is_unchanging(f.location(pointer, Extent::Anywhere, Attachments::EMPTY))
             })
     }
 }

@@ -72,8 +72,11 @@ impl Motion<'_> {
         let align = accesses.iter().map(|&inst| body.operation(inst).access().align).min()?;
         let tags = accesses.iter().map(|&inst| body.attached(m, inst, MdKind::TBAA).unwrap_or_default());
         let type_tag = tags.reduce(|first, second| common_type_tag(m, first, second))?;
-        let is_swift_error = self.view().value_attr(pointer.as_inst().unwrap_or(accesses[0]), AttrKind::SwiftError).is_some()
-            || body.defined_by(pointer, Opcode::Alloca).is_some_and(|alloca| body.operation(alloca).allocation().swift_error);
+        let is_swift_error =
+            self.view().value_attr(pointer.as_inst().unwrap_or(accesses[0]), AttrKind::SwiftError).is_some()
+                || body
+                    .defined_by(pointer, Opcode::Alloca)
+                    .is_some_and(|alloca| body.operation(alloca).allocation().swift_error);
         let is_uniform = accesses.iter().all(|inst| type_of(inst) == ty) && !ty.is_aggregate() && !is_swift_error;
         is_uniform.then_some(Cell { pointer, ty, accesses, align, type_tag })
     }
@@ -89,7 +92,9 @@ impl Motion<'_> {
 
         let location = f.location(cell.pointer, Some(size).into(), m.attachments([(MdKind::TBAA, cell.type_tag)]));
         let mut is_read_by_others = false;
-        for &(other, effects) in contents.accesses.iter().filter(|(inst, _)| f.body.is_live(*inst) && !cell.accesses.contains(inst)) {
+        for &(other, effects) in
+            contents.accesses.iter().filter(|(inst, _)| f.body.is_live(*inst) && !cell.accesses.contains(inst))
+        {
             self.queries_left = self.queries_left.checked_sub(1)?;
             if effects.contains(Effects::WRITES) && self.scratch.aliases.may_write(f, other, &location) {
                 return None;
@@ -100,7 +105,10 @@ impl Motion<'_> {
 
         // A store may be added only where no other thread could notice, and delayed only past what cannot look.
         let is_private = matches!(f.object_kind(location.object), ObjectKind::Stack | ObjectKind::CopiedArgument)
-            && location.object.as_inst().is_some_and(|object| self.scratch.aliases.access_escaped(f, object).is_empty());
+            && location
+                .object
+                .as_inst()
+                .is_some_and(|object| self.scratch.aliases.access_escaped(f, object).is_empty());
         let exits = exit_blocks(f.body, self.forest, this);
         let can_hold_store = |&exit: &Block| {
             f.body.insertion_point(exit).is_some()
