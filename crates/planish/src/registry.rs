@@ -1,10 +1,9 @@
 //! The table of built-in passes.
 
-use planish_pass::{FunctionContext, Registry, Step};
-use planish_scalar::{Loads, MemoryWork, clean_memory, simplify};
 use planish_ipo::Inliner;
 use planish_ir::Module;
 use planish_pass::{FunctionContext, ModuleContext, Registry, Step};
+use planish_scalar::{Loads, MemoryWork, clean_memory, simplify};
 
 use crate::pipelines::OptLevel;
 
