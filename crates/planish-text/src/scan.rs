@@ -22,6 +22,21 @@ pub(crate) fn find(bytes: &[u8], from: usize, wanted: impl Fn(u8) -> bool) -> us
     offset + bytes[offset..].iter().take_while(|&&byte| !wanted(byte)).count()
 }
 
+/// The value and the length of the digits that `bytes` start with, unless all eight are digits.
+///
+/// It works on the whole word at once, as a loop would mispredict the length of most numbers.
+#[inline(always)]
+pub(crate) fn short_number(bytes: &[u8; 8]) -> Option<(u64, usize)> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let values = u64::from_le_bytes(*bytes) ^ (EACH * b'0' as u64);
+    let above_nine = (values.wrapping_add(EACH * (0x80 - 10)) | values) & (EACH * 0x80);
+    let length = std::num::NonZero::new(above_nine)?.trailing_zeros() / 8;
+    let digits = values.unbounded_shl(64 - 8 * length);
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let quads = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some((quads.wrapping_mul(10_000 << 32 | 1) >> 32, length as usize))
+}
+
 /// A byte of a keyword.
 #[inline(always)]
 pub(crate) const fn is_word(byte: u8) -> bool {
@@ -52,6 +67,18 @@ mod tests {
             bytes.extend(b" bcdefghijklmnopqrstuvwxyz ");
             assert_eq!(find(&bytes, 0, |byte| !is_name(byte)), length);
         }
+    }
+
+    #[test]
+    fn a_short_number_ends_at_any_other_byte() {
+        for end in (0..=255u8).filter(|byte| !byte.is_ascii_digit()) {
+            for (length, value) in [0, 9, 98, 980, 9801, 98012, 980_123, 9_801_239].into_iter().enumerate() {
+                let mut bytes = *b"98012395";
+                bytes[length] = end;
+                assert_eq!(short_number(&bytes), Some((value, length)));
+            }
+        }
+        assert_eq!(short_number(b"12345678"), None);
     }
 
     #[test]

@@ -139,6 +139,12 @@ pub struct NodeTable {
 }
 
 impl NodeTable {
+    /// An empty table to which these can be appended without its growing.
+    pub fn with_room_for<'a>(parts: impl Iterator<Item = &'a NodeTable> + Clone) -> NodeTable {
+        let headers = Vec::with_capacity(parts.clone().map(NodeTable::len).sum());
+        NodeTable { headers, operands: Vec::with_capacity(parts.map(|part| part.operands.len()).sum()) }
+    }
+
     /// The number of nodes.
     pub fn len(&self) -> usize {
         self.headers.len()

@@ -8,13 +8,14 @@ use smallvec::SmallVec;
 use super::parser::Parser;
 use crate::error::{Parsed, SyntaxError, fail, require};
 
-/// A guess that errs on the high side for compilers' output.
-const BYTES_PER_INSTRUCTION: usize = 40;
+/// The shortest that instructions are on average, in any text that is not contrived.
+const MIN_BYTES_PER_INSTRUCTION: usize = 16;
 
 impl Parser<'_, '_> {
-    /// Reads a body of about `length` bytes. `names` tells where the name of each parameter is, if it has one.
+    /// Reads a body that should be `length` bytes long. `names` tells where the name of each parameter is, if it has one.
     pub fn function_body(&mut self, signature: &FunctionType, names: &[Option<usize>], length: usize) -> Parsed<Body> {
-        self.body = BodyLoader::new(&signature.params, length / BYTES_PER_INSTRUCTION);
+        let lines = memchr::memchr_iter(b'\n', &self.lexer.rest()[..length]).count();
+        self.body = BodyLoader::new(&signature.params, lines.min(length / MIN_BYTES_PER_INSTRUCTION));
         self.locals.open(length, signature.variadic);
         self.inst_offsets.clear();
         self.last_location = None;
@@ -30,7 +31,7 @@ impl Parser<'_, '_> {
         self.lexer.advance(1);
         self.close_locals()?;
         let loader = std::mem::replace(&mut self.body, BodyLoader::new(&[], 0));
-        loader.finish(self.m).map_err(|mismatch| SyntaxError::new(self.inst_offsets[mismatch.phi], mismatch))
+        loader.finish(self.m).map_err(|mismatch| SyntaxError::new(self.offset_of(mismatch.phi).unwrap_or(0), mismatch))
     }
 
     fn name_arguments(&mut self, names: &[Option<usize>]) -> Parsed<()> {
@@ -66,7 +67,7 @@ impl Parser<'_, '_> {
         }
         self.operands.clear();
         let inst = self.instruction(block)?;
-        self.inst_offsets[inst] = start;
+        self.inst_offsets.push((inst, start));
         if self.body.ty(inst) == Type::VOID {
             require!(name.is_none(), start, "an instruction that has no result cannot have a name");
         } else {

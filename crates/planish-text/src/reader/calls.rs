@@ -62,7 +62,8 @@ impl Parser<'_, '_> {
         let start = self.lexer.offset();
         if self.lexer.peek() == b'@' {
             let name = self.lexer.name()?;
-            match (self.find_global(&name), name) {
+            let stated = self.find_global(&name).filter(|global| (global.as_u32() as usize) < self.scope.stated_count);
+            match (stated, name) {
                 (Some(global), _) => return self.address_of(global, pointer, start).map(Callee::Known),
                 (None, Name::Text(name)) if name.starts_with(b"llvm.") => {
                     return Ok(Callee::UndeclaredIntrinsic(self.m.symbol(name)));

@@ -322,7 +322,11 @@ impl<'s> Parser<'_, 's> {
         let personality = self.function_constant("personality")?;
         global.metadata = self.function_attachments()?;
         let Some(signature) = self.m.signature(global.value_type) else { return Ok(None) };
-        let mut body = Box::new(self.function_body(signature, &rest.parameter_names, entity.end - entity.start)?);
+        let mut body = Box::new(self.function_body(
+            signature,
+            &rest.parameter_names,
+            entity.end.saturating_sub(self.lexer.offset()),
+        )?);
         body.personality = personality;
         Ok(Some(body))
     }

@@ -8,7 +8,7 @@ use std::fmt;
 
 use crate::error::{Parsed, SyntaxError, fail, require};
 use crate::escape::{push_name, unescape};
-use crate::scan::{find, is_name, is_word};
+use crate::scan::{find, is_name, is_word, short_number};
 
 /// What follows a `%`, `@` or `$`, or precedes the colon of a label.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -40,9 +40,7 @@ pub(super) struct Lexer<'s> {
 impl<'s> Lexer<'s> {
     /// A lexer at the first token at or after `offset`.
     pub fn new(source: &'s [u8], offset: usize) -> Self {
-        let mut lexer = Self { source, offset };
-        lexer.skip_blanks();
-        lexer
+        Self { source, offset: end_of_blanks(source, offset) }
     }
 
     /// Moves to the token at `offset`.
@@ -80,25 +78,12 @@ impl<'s> Lexer<'s> {
     /// Moves past a token of this length, and the blanks and comments after it.
     #[inline(always)]
     pub fn advance(&mut self, length: usize) {
-        self.offset += length;
-        self.offset += usize::from(self.peek() == b' ');
-        if MAY_START_BLANK[usize::from(self.peek())] {
-            self.skip_blanks();
+        let mut offset = self.offset + length;
+        offset += usize::from(self.source.get(offset) == Some(&b' '));
+        if self.source.get(offset).is_some_and(|&byte| MAY_START_BLANK[usize::from(byte)]) {
+            offset = end_of_blanks(self.source, offset);
         }
-    }
-
-    /// An unterminated comment is left in place, where it is a token that nothing expects.
-    fn skip_blanks(&mut self) {
-        loop {
-            match self.rest() {
-                [b' ' | b'\n' | b'\t' | b'\r' | 0, ..] => self.offset += 1,
-                [b';', ..] => self.offset = end_of_line(self.source, self.offset),
-                [b'/', b'*', inside @ ..] if let Some(length) = memchr::memmem::find(inside, b"*/") => {
-                    self.offset += length + 4;
-                }
-                _ => return,
-            }
-        }
+        self.offset = offset;
     }
 
     /// The error for a next token that is not `expected`.
@@ -246,18 +231,17 @@ impl<'s> Lexer<'s> {
     /// The decimal number that starts `skip` bytes on, and the length up to its end. The number is `None` if too large.
     #[inline(always)]
     pub fn peek_digits(&self, skip: usize) -> (Option<u64>, usize) {
-        const ALWAYS_FITS: usize = 19;
-        let (mut value, mut length) = (0u64, skip);
-        while let digit @ 0..10 = self.peek_at(length).wrapping_sub(b'0') {
-            value = value.wrapping_mul(10).wrapping_add(u64::from(digit));
-            length += 1;
+        match self.source.get(self.offset + skip..).and_then(<[u8]>::first_chunk).and_then(short_number) {
+            Some((value, length)) => (Some(value), skip + length),
+            None => self.peek_many_digits(skip),
         }
-        if length - skip <= ALWAYS_FITS { (Some(value), length) } else { (self.long_number(skip, length), length) }
     }
 
     #[cold]
-    fn long_number(&self, start: usize, end: usize) -> Option<u64> {
-        str::from_utf8(&self.rest()[start..end]).ok()?.parse().ok()
+    fn peek_many_digits(&self, skip: usize) -> (Option<u64>, usize) {
+        let digits = self.rest().iter().skip(skip).take_while(|byte| byte.is_ascii_digit());
+        let append = |value: u64, digit: &u8| value.checked_mul(10)?.checked_add((digit - b'0').into());
+        (digits.clone().try_fold(0, append), skip + digits.count())
     }
 
     /// A non-negative integer.
@@ -310,13 +294,17 @@ impl<'s> Lexer<'s> {
         Ok(value)
     }
 
-    /// The inside of the string that starts `skip` bytes on, as written.
+    /// The string that starts `skip` bytes on, with its escapes resolved, and the length up to its end.
     #[inline]
-    fn peek_quoted(&self, skip: usize) -> Parsed<&'s [u8]> {
-        let start = self.offset + skip + 1;
-        let end = find(self.source, start, |byte| byte == b'"');
-        require!(end < self.source.len(), start - 1, "this string is never closed");
-        Ok(&self.source[start..end])
+    fn peek_string(&self, skip: usize) -> Parsed<(Cow<'s, [u8]>, usize)> {
+        let inside = &self.rest()[skip + 1..];
+        let plain = find(inside, 0, |byte| (byte == b'"') | (byte == b'\\') | (byte == b'\r') | (byte == 0));
+        if inside.get(plain) == Some(&b'"') {
+            return Ok((Cow::Borrowed(&inside[..plain]), skip + plain + 2));
+        }
+        let length = find(inside, plain, |byte| byte == b'"');
+        require!(length < inside.len(), self.offset + skip, "this string is never closed");
+        Ok((Cow::Owned(unescape(&inside[..length]).into_owned()), skip + length + 2))
     }
 
     /// A string, with its escapes resolved.
@@ -324,9 +312,9 @@ impl<'s> Lexer<'s> {
         if self.peek() != b'"' {
             return Err(self.unexpected("a string"));
         }
-        let inside = self.peek_quoted(0)?;
-        self.advance(inside.len() + 2);
-        Ok(unescape(inside))
+        let (string, length) = self.peek_string(0)?;
+        self.advance(length);
+        Ok(string)
     }
 
     /// The name after the sigil that is next.
@@ -337,9 +325,8 @@ impl<'s> Lexer<'s> {
 
     fn text_name(&mut self) -> Parsed<Name<'s>> {
         if self.peek_at(1) == b'"' {
-            let inside = self.peek_quoted(1)?;
-            let name = self.quoted_name(inside)?;
-            self.advance(inside.len() + 3);
+            let (name, length) = self.peek_quoted_name(1)?;
+            self.advance(length);
             return Ok(name);
         }
         let name = &self.source[self.offset + 1..find(self.source, self.offset + 1, |byte| !is_name(byte))];
@@ -348,10 +335,11 @@ impl<'s> Lexer<'s> {
         Ok(Name::Text(Cow::Borrowed(name)))
     }
 
-    fn quoted_name(&self, inside: &'s [u8]) -> Parsed<Name<'s>> {
-        let name = unescape(inside);
-        require!(memchr::memchr(0, &name).is_none(), self.offset, "a name cannot contain a NUL byte");
-        Ok(Name::Text(name))
+    fn peek_quoted_name(&self, skip: usize) -> Parsed<(Name<'s>, usize)> {
+        let (name, length) = self.peek_string(skip)?;
+        let has_nul = matches!(&name, Cow::Owned(unescaped) if unescaped.contains(&0));
+        require!(!has_nul, self.offset, "a name cannot contain a NUL byte");
+        Ok((Name::Text(name), length))
     }
 
     /// The name after `sigil`, which must be next.
@@ -361,19 +349,17 @@ impl<'s> Lexer<'s> {
 
     /// Takes a block's label, if one is next.
     pub fn label(&mut self) -> Parsed<Option<Name<'s>>> {
-        let quoted = if self.peek() == b'"' { Some(self.peek_quoted(0)?) } else { None };
-        let length = quoted.map_or_else(|| find(self.rest(), 0, |byte| !is_name(byte)), |inside| inside.len() + 2);
+        let (name, length) = match (self.peek_digits(0), find(self.rest(), 0, |byte| !is_name(byte))) {
+            _ if self.peek() == b'"' => self.peek_quoted_name(0)?,
+            ((number, digits), length) if digits == length => match number.map(u32::try_from) {
+                Some(Ok(number)) => (Name::Number(number), length),
+                _ => fail!(self.offset, "this number is too large"),
+            },
+            (_, length) => (Name::Text(Cow::Borrowed(&self.rest()[..length])), length),
+        };
         if length == 0 || self.peek_at(length) != b':' {
             return Ok(None);
         }
-        let name = match (quoted, self.peek_digits(0)) {
-            (Some(inside), _) => self.quoted_name(inside)?,
-            (None, (number, digits)) if digits == length => match number.map(u32::try_from) {
-                Some(Ok(number)) => Name::Number(number),
-                _ => fail!(self.offset, "this number is too large"),
-            },
-            _ => Name::Text(Cow::Borrowed(&self.rest()[..length])),
-        };
         self.advance(length + 1);
         Ok(Some(name))
     }
@@ -392,6 +378,29 @@ impl<'s> Lexer<'s> {
         let name = &self.source[self.offset + 1..end];
         self.advance(name.len() + 1);
         name
+    }
+}
+
+/// The offset of the first token at or after `offset`. An unterminated comment counts as one, which nothing expects.
+#[inline(never)]
+fn end_of_blanks(source: &[u8], offset: usize) -> usize {
+    match source[offset..] {
+        [b'\n', next, ..] if !MAY_START_BLANK[usize::from(next)] => offset + 1,
+        [b'\n', b' ', b' ', next, ..] if !MAY_START_BLANK[usize::from(next)] => offset + 3,
+        _ => end_of_any_blanks(source, offset),
+    }
+}
+
+#[inline(never)]
+fn end_of_any_blanks(source: &[u8], mut offset: usize) -> usize {
+    loop {
+        offset = match &source[offset..] {
+            [b' ', ..] => find(source, offset, |byte| byte != b' '),
+            [b'\n' | b'\t' | b'\r' | 0, ..] => offset + 1,
+            [b';', ..] => end_of_line(source, offset),
+            [b'/', b'*', inside @ ..] if let Some(length) = memchr::memmem::find(inside, b"*/") => offset + length + 4,
+            _ => return offset,
+        };
     }
 }
 

@@ -49,7 +49,7 @@ impl<'s> Locals<'s> {
         (self.is_open, self.dense_limit, self.next_number, self.awaited_count) = (true, length, 0, 0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, name: &Name<'s>) -> Local {
         match *name {
             Name::Number(number) if (number as usize) < self.dense_limit => self.numbered.get(number as usize),
@@ -109,6 +109,7 @@ impl<'s> Parser<'_, 's> {
         }
     }
 
+    #[inline(never)]
     fn unusual_value(&mut self, name: Name<'s>, local: Local, ty: Type, start: usize) -> Parsed<Value> {
         require!(ty != Type::LABEL, start, "a block can only be named as the target of a terminator, or in a phi");
         let found = match local {
@@ -155,6 +156,7 @@ impl<'s> Parser<'_, 's> {
         }
     }
 
+    #[inline(never)]
     fn settle_value(&mut self, earlier: Local, inst: Inst, start: usize) -> Parsed<()> {
         let used_as = match earlier {
             Local::AwaitedValue(placeholder) if self.body.ty(placeholder) == self.body.ty(inst) => {

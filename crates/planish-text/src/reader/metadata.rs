@@ -25,6 +25,9 @@ impl Parser<'_, '_> {
         let kind = if self.lexer.rest().starts_with(b"!dbg ") {
             self.lexer.advance("!dbg".len());
             MdKind::DBG
+        } else if self.lexer.rest().starts_with(b"!tbaa ") {
+            self.lexer.advance("!tbaa".len());
+            MdKind::TBAA
         } else if self.lexer.at_metadata_name() {
             self.m.md_kind(unescape(self.lexer.metadata_name()))
         } else {
@@ -47,6 +50,7 @@ impl Parser<'_, '_> {
         Ok(node)
     }
 
+    #[inline(never)]
     fn inline_node(&mut self) -> Parsed<Md> {
         // LLVM allows a blank between the mark and a number.
         let mut ahead = self.lexer;
@@ -106,7 +110,7 @@ impl Parser<'_, '_> {
             return self.tuple_elements().map(|()| NodeKind::Tuple);
         }
         let name = self.lexer.metadata_name();
-        let Some(kind) = str::from_utf8(name).ok().and_then(NodeKind::from_name) else {
+        let Some(&kind) = NodeKind::ALL.iter().find(|kind| kind.name().as_bytes() == name) else {
             require!(name != b"DIArgList", start, "'!DIArgList' can only be the location of a variable");
             fail!(start, "'!{}' is no kind of metadata node", name.escape_ascii())
         };

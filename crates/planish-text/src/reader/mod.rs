@@ -10,6 +10,7 @@ mod calls;
 mod declarations;
 mod globals;
 mod instructions;
+mod intrinsics;
 mod lexer;
 mod locals;
 mod metadata;
@@ -23,10 +24,9 @@ mod types;
 mod use_lists;
 mod values;
 
-use std::cmp::Reverse;
 use std::sync::PoisonError;
 
-use planish_ir::{Block, Function, Global, GlobalId, GlobalKind, Intrinsic, Module, Symbol};
+use planish_ir::{Block, GlobalId, Module};
 use rayon::prelude::*;
 pub use source_map::SourceMap;
 
@@ -42,9 +42,7 @@ use crate::error::{Earliest, Parsed, SyntaxError, fail, require};
 ///
 /// Of several errors, the one nearest the start is returned.
 pub fn read(source: &[u8]) -> Result<Module, SyntaxError> {
-    let mut module = Reader::read(source)?.module;
-    planish_compat::upgrade(&mut module).map_err(|error| SyntaxError::new(0, error))?;
-    Ok(module)
+    Reader::read(source)?.into_upgraded()
 }
 
 struct Reader<'s> {
@@ -106,6 +104,7 @@ impl<'s> Reader<'s> {
             let added = head.and_then(|head| self.add_global(head, entity, &mut next_number));
             self.errors.note(added);
         }
+        self.scope.stated_count = self.module.global_id_bound();
         self.scope.has_all_globals = self.globals.len() == entities.len();
     }
 
@@ -163,54 +162,12 @@ impl<'s> Reader<'s> {
         (callers, all_calls)
     }
 
-    /// An intrinsic needs no declaration, nor the types at the end of its name. They are declared in LLVM's order.
-    fn declare_intrinsics(&mut self, mut calls: Vec<UndeclaredCall>) {
-        calls.sort_unstable_by_key(|call| (self.module.bytes(call.name), Reverse(call.offset)));
-        for call in calls {
-            if !self.scope.implied_intrinsics.contains_key(&(call.name, call.signature)) {
-                let declaration = self.declare_intrinsic(&call);
-                self.scope.implied_intrinsics.insert((call.name, call.signature), declaration);
-            }
-        }
-    }
-
-    fn declare_intrinsic(&mut self, call: &UndeclaredCall) -> GlobalId {
-        let m = &self.module;
-        let full_name = Intrinsic::from_name(m.bytes(call.name)).and_then(|intrinsic| {
-            Some(m.symbol(m.intrinsic_name(intrinsic, &m.match_intrinsic(intrinsic, call.signature).ok()?)))
-        });
-        let name: Symbol = full_name.unwrap_or(call.name);
-        let existing = m.global_by_symbol(name).filter(|&id| m.global(id).value_type == call.signature);
-        let declaration = || Global::new(name, call.signature, GlobalKind::Function(Function::default()));
-        existing.unwrap_or_else(|| self.module.add_global(declaration()))
-    }
-
     /// A parser that has just read this function, and so knows its local names and where its instructions are.
     fn reread(&self, function: GlobalId) -> Option<Parser<'_, 's>> {
         let Stated { entity, rest, .. } = self.globals.get(function.as_u32() as usize)?;
         let mut parser = self.parser();
         parser.global_rest(*entity, rest, &mut self.module.global(function).clone()).ok()??;
         Some(parser)
-    }
-
-    /// As in LLVM, a file has debug records or the intrinsics that they replace, and not both.
-    fn check_one_form_of_debug_info(&self) -> Parsed<()> {
-        let m = &self.module;
-        let bodies = || m.defined_functions().filter_map(|function| Some((function, m.body(function)?)));
-        let intrinsics = ["value", "declare", "assign", "label"].map(|kind| m.global_named(format!("llvm.dbg.{kind}")));
-        if intrinsics.iter().all(Option::is_none) || !bodies().any(|(_, body)| body.has_records()) {
-            return Ok(());
-        }
-        for (function, body) in bodies() {
-            let callee = |&inst: &_| body.call(m, inst).and_then(|call| call.function);
-            if let Some(call) =
-                body.all_insts().find(|inst| callee(inst).is_some_and(|id| intrinsics.contains(&Some(id))))
-            {
-                let offset = self.reread(function).map_or(0, |parser| parser.inst_offsets[call]);
-                fail!(offset, "a module that has debug records cannot also call debug intrinsics");
-            }
-        }
-        Ok(())
     }
 
     /// The block that is named at `offset`, in the function that `parser` has read.

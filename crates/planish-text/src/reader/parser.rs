@@ -3,8 +3,7 @@
 use std::sync::Mutex;
 
 use planish_ir::{
-    AttrSet, BodyLoader, ComdatId, GlobalId, Inst, Label, LocationId, MAX_NESTING, Md, Module, SecondaryMap, Symbol,
-    Type, Value,
+    AttrSet, BodyLoader, ComdatId, GlobalId, Inst, Label, LocationId, MAX_NESTING, Md, Module, Symbol, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -24,6 +23,8 @@ pub(super) struct Scope<'s> {
     pub numbered_globals: FxHashMap<u32, GlobalId>,
     /// The declarations made for intrinsics that are called without one, by name and signature.
     pub implied_intrinsics: FxHashMap<(Symbol, Type), GlobalId>,
+    /// How many globals the file states. The implied ones come after them.
+    pub stated_count: usize,
     pub nodes: NodeIndex,
     /// The blocks that `blockaddress` constants name, each with its label and its first mention.
     pub addressed_blocks: Mutex<FxHashMap<(GlobalId, Name<'s>), (Label, usize)>>,
@@ -60,7 +61,7 @@ pub(super) struct Parser<'a, 's> {
     pub body: BodyLoader,
     pub locals: Locals<'s>,
     /// Where each instruction of that body starts.
-    pub inst_offsets: SecondaryMap<Inst, usize>,
+    pub inst_offsets: Vec<(Inst, usize)>,
     /// The location that was last added to the body, and its node.
     pub last_location: Option<(Md, LocationId)>,
 }
@@ -80,7 +81,7 @@ impl<'a, 's> Parser<'a, 's> {
             undeclared_calls: Vec::new(),
             body: BodyLoader::new(&[], 0),
             locals: Locals::default(),
-            inst_offsets: SecondaryMap::new(),
+            inst_offsets: Vec::new(),
             last_location: None,
         }
     }
@@ -139,6 +140,12 @@ impl<'a, 's> Parser<'a, 's> {
         let value = inside(self)?;
         self.lexer.expect(b')')?;
         Ok(value)
+    }
+
+    /// Where an instruction of the last body starts.
+    pub fn offset_of(&self, inst: Inst) -> Option<usize> {
+        let position = self.inst_offsets.binary_search_by_key(&inst, |entry| entry.0).ok()?;
+        Some(self.inst_offsets[position].1)
     }
 
     /// A string, interned.

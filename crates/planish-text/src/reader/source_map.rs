@@ -27,7 +27,7 @@ impl<'s> SourceMap<'s> {
 
     /// Where an instruction of a function starts.
     pub fn instruction(&self, function: GlobalId, inst: Inst) -> Option<usize> {
-        Some(self.reader.reread(function)?.inst_offsets[inst]).filter(|&offset| offset != 0)
+        self.reader.reread(function)?.offset_of(inst)
     }
 
     /// Where a numbered metadata node is defined.

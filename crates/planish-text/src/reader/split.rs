@@ -3,6 +3,8 @@
 //! Line breaks mean nothing in LLVM's text. An entity starts at one of a few keywords, or at a name followed by `=`,
 //! outside all brackets, strings and comments. The parser later checks that each entity ends where the next starts.
 
+use rayon::prelude::*;
+
 use super::lexer::{Lexer, end_of_line};
 use crate::error::{Parsed, SyntaxError, fail};
 use crate::scan::{find, is_name};
@@ -26,6 +28,8 @@ pub(super) enum EntityKind {
 }
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// Less text than this is not worth a thread.
+const MIN_PART_SIZE: usize = 1 << 18;
 const KIND_COUNT: usize = EntityKind::Unknown as usize + 1;
 
 /// The extent of an entity, from its first token to the first token of the next.
@@ -47,13 +51,48 @@ pub(super) struct Outline {
 impl Outline {
     pub fn new(source: &[u8]) -> Self {
         let start = if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-        let mut outline = Self::default();
-        if let Err(error) = outline.split_by_tokens(source, start) {
-            outline = Self { unbalanced: Some(error), ..Self::default() };
+        let mut outline = Self::split_in_parallel(source, start).unwrap_or_else(|error| {
+            let mut outline = Self { unbalanced: Some(error), ..Self::default() };
             outline.split_by_lines(source, start);
-        }
+            outline
+        });
         outline.close_last(source.len());
         outline
+    }
+
+    /// Each thread starts at a guess of where an entity does. Its work counts only if that of the thread before it ends
+    /// exactly there, and is otherwise done again from the right place.
+    fn split_in_parallel(source: &[u8], start: usize) -> Parsed<Self> {
+        let parts = (source.len() / MIN_PART_SIZE).clamp(1, rayon::current_num_threads());
+        let guesses = (1..parts).map(|part| likely_start(source, source.len() / parts * part));
+        let bounds: Vec<_> = [start].into_iter().chain(guesses).chain([source.len()]).collect();
+        let split = |from, to| {
+            let mut part = Self::default();
+            part.split_by_tokens(source, from, to).map(|end| (part, end))
+        };
+        let attempts: Vec<_> = bounds.par_windows(2).map(|bounds| split(bounds[0], bounds[1])).collect();
+        let (mut outline, mut reached) = (Self::default(), start);
+        for (attempt, bounds) in attempts.into_iter().zip(bounds.windows(2)) {
+            if reached == bounds[0] {
+                let (part, end) = attempt?;
+                outline.append(part, reached);
+                reached = end;
+            } else {
+                reached = outline.split_by_tokens(source, reached, bounds[1])?;
+            }
+        }
+        Ok(outline)
+    }
+
+    /// Adds the entities of a part that begins at `start`.
+    fn append(&mut self, mut part: Self, start: usize) {
+        if self.last.is_none() {
+            *self = part;
+        } else if part.last.is_some() {
+            self.close_last(start);
+            self.entities.iter_mut().zip(&mut part.entities).for_each(|(all, more)| all.append(more));
+            self.last = part.last;
+        }
     }
 
     pub fn of(&self, kind: EntityKind) -> &[Entity] {
@@ -72,9 +111,10 @@ impl Outline {
         self.last = Some(kind);
     }
 
-    fn split_by_tokens(&mut self, source: &[u8], start: usize) -> Parsed<()> {
+    /// Splits from `start` to the first token at or after `end`, and gives that token's offset.
+    fn split_by_tokens(&mut self, source: &[u8], start: usize, end: usize) -> Parsed<usize> {
         let mut lexer = Lexer::new(source, start);
-        while !lexer.at_end() {
+        while lexer.offset() < end {
             let start = lexer.offset();
             match skip_token(&mut lexer, source)? {
                 Some(kind) => self.open(kind, start),
@@ -82,7 +122,7 @@ impl Outline {
                 None => {}
             }
         }
-        Ok(())
+        Ok(lexer.offset())
     }
 
     /// Takes each line that begins like an entity for one, as in the text that compilers print.
@@ -99,6 +139,17 @@ impl Outline {
             start = end + 1;
         }
     }
+}
+
+/// The start of the first line after `from` that begins with a function or a numbered node, or the source's length.
+fn likely_start(source: &[u8], from: usize) -> usize {
+    let begins_entity = |&start: &usize| {
+        let mut lexer = Lexer::new(&source[..end_of_line(source, start)], start);
+        let is_node = lexer.at_numbered(b'!') && lexer.sigil_number().is_ok() && lexer.peek() == b'=';
+        is_node || lexer.at_word("define") && lexer.offset() == start
+    };
+    let lines = memchr::memchr_iter(b'\n', &source[from..]).map(|offset| from + offset + 1);
+    lines.filter(|&start| matches!(source.get(start), Some(b'd' | b'!'))).find(begins_entity).unwrap_or(source.len())
 }
 
 /// Moves past a token or a bracketed group, and tells which entity it starts.

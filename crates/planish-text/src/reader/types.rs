@@ -13,14 +13,35 @@ impl Parser<'_, '_> {
     /// Any type but `void`.
     #[inline]
     pub fn ty(&mut self) -> Parsed<Type> {
+        if let Some(ty) = self.frequent_type() {
+            return Ok(ty);
+        }
         let start = self.lexer.offset();
         let ty = self.result_type()?;
         require!(ty != Type::VOID, start, "only the result of a function can be void");
         Ok(ty)
     }
 
+    /// Takes one of the three types that make up most of any module, if it is plain to see that nothing extends it.
+    #[inline(always)]
+    fn frequent_type(&mut self) -> Option<Type> {
+        let &[first, second, third, after, next] = self.lexer.rest().first_chunk()?;
+        let ty = match &[first, second, third] {
+            b"ptr" => Type::PTR,
+            b"i32" => Type::I32,
+            b"i64" => Type::I64,
+            _ => return None,
+        };
+        let length = match (after, next) {
+            (b',', _) => 3,
+            (b' ', b'%' | b'@' | b'0'..=b'9' | b'n') => 4,
+            _ => return None,
+        };
+        self.lexer.seek(self.lexer.offset() + length);
+        Some(ty)
+    }
+
     /// Any type.
-    #[inline]
     pub fn result_type(&mut self) -> Parsed<Type> {
         let start = self.lexer.offset();
         let ty = self.leading_type()?;
@@ -50,6 +71,7 @@ impl Parser<'_, '_> {
         Ok(Type::pointer(address_space))
     }
 
+    #[inline(never)]
     fn less_common_type(&mut self) -> Parsed<Type> {
         match self.lexer.peek() {
             b'%' => self.named_type(),

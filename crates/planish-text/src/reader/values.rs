@@ -2,7 +2,9 @@
 
 use std::sync::PoisonError;
 
-use planish_ir::{Constant, ConstantExpr, GlobalId, GlobalKind, Label, Opcode, Type, TypeKind, Value};
+use planish_ir::{
+    Constant, ConstantExpr, GlobalId, GlobalKind, Int, Label, Module, Opcode, Operation, Type, TypeKind, Value,
+};
 
 use super::attributes::bounds;
 use super::lexer::Name;
@@ -65,6 +67,7 @@ impl<'s> Parser<'_, 's> {
         if self.lexer.peek() == b'%' { self.local_value(ty) } else { self.constant(ty) }
     }
 
+    #[inline(never)]
     fn constant(&mut self, ty: Type) -> Parsed<Value> {
         let start = self.lexer.offset();
         match self.lexer.peek() {
@@ -92,6 +95,7 @@ impl<'s> Parser<'_, 's> {
         Ok(self.m.float(ty, self.lexer.float(ty)?))
     }
 
+    #[inline(never)]
     fn keyword_constant(&mut self, ty: Type) -> Parsed<Value> {
         let (start, word) = (self.lexer.offset(), self.lexer.peek_word());
         let has_values = match ty.kind() {
@@ -157,9 +161,9 @@ impl<'s> Parser<'_, 's> {
         let predicate = self.predicate(opcode)?;
         let base = self.operands.len();
         let operation = self.parenthesised(|parser| parser.pure_operation(opcode, predicate))?.with_flags(flags);
-        // Casts between the typed pointers of older releases have become casts from a type to itself.
-        if opcode == Opcode::BitCast && self.m.constant_type(self.operands[base]) == operation.ty {
-            return Ok(self.operands.remove(base));
+        if let Some(value) = evaluated(self.m, operation, &self.operands[base..]) {
+            self.operands.truncate(base);
+            return Ok(value);
         }
         let expression = ConstantExpr { operation, operands: self.operands.drain(base..).collect(), in_range };
         Ok(self.m.constant(operation.ty, Constant::Expr(Box::new(expression))))
@@ -275,4 +279,20 @@ impl<'s> Parser<'_, 's> {
         }
         Ok(self.m.constant(self.m.constant_type(parts[0]), Constant::PtrAuth(Box::new(parts))))
     }
+}
+
+/// The plain constant that an expression spells, where LLVM's reader sees one too: some operands must be plain.
+fn evaluated(m: &Module, Operation { opcode, ty, .. }: Operation, operands: &[Value]) -> Option<Value> {
+    let int = |index: usize| m.as_int(operands[index]);
+    let width = ty.int_width().filter(|&width| width <= Int::MAX_WIDTH);
+    Some(match opcode {
+        // Casts between the typed pointers of older releases have become such.
+        Opcode::BitCast if m.constant_type(operands[0]) == ty => operands[0],
+        Opcode::PtrToInt if operands[0] == Value::NULL && ty.is_int() => m.zero(ty),
+        Opcode::Trunc => m.int(int(0).filter(|wide| Some(wide.width()) > width)?.resize_unsigned(width?)),
+        Opcode::Add => m.int(int(0)? + int(1)?),
+        Opcode::Sub => m.int(int(0)? - int(1)?),
+        Opcode::Xor => m.int(int(0)? ^ int(1)?),
+        _ => return None,
+    })
 }

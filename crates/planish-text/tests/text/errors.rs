@@ -86,6 +86,9 @@ fn bodies() {
 
 #[test]
 fn metadata() {
+    let mixed = "#dbg_label(!0, !0)  «call void @llvm.dbg.label(metadata !0)  ret void }  !0 = !{}";
+    let message = "a module that has debug records cannot also call debug intrinsics";
+    check(&format!("define void @f() {{ {mixed}"), message);
     check("!0 = !{«!1}", "'!1' is not defined");
     check("!0 = !{}  «!0 = !{}", "'!0' is already defined");
     check("!0 = !DILocation(line: 1«)", "'!DILocation' needs the field 'scope'");

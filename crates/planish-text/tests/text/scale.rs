@@ -41,6 +41,20 @@ fn chains_of_structs_and_nodes_have_no_limit() {
     assert_eq!(text.lines().filter(|line| line.starts_with(['%', '!'])).count(), 2 * (LENGTH + 1));
 }
 
+fn on_threads(count: usize, source: &str) -> String {
+    rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(|| reprinted(source))
+}
+
+#[test]
+fn a_thread_may_start_inside_a_comment_or_a_string() {
+    let decoys = "\ndefine void @decoy() {\n!0 = !{ ; (\n".repeat(20_000);
+    let source = format!("@a = global i8 1 /* {decoys} */ module asm \"{decoys}\"\ndefine void @f() {{ ret void }}");
+    let text = on_threads(1, &source);
+    assert!(
+        on_threads(5, &source) == text && text.ends_with("@a = global i8 1\n\ndefine void @f() {\n  ret void\n}\n")
+    );
+}
+
 #[test]
 fn the_text_is_the_same_at_any_thread_count() {
     let function = |at: usize| {
@@ -59,9 +73,7 @@ fn the_text_is_the_same_at_any_thread_count() {
         )
     };
     let source: String = (0..5000).map(function).collect();
-    let on_threads =
-        |count| rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(|| reprinted(&source));
-    let text = on_threads(1);
-    assert!(on_threads(7) == text);
+    let text = on_threads(1, &source);
+    assert!(on_threads(7, &source) == text);
     assert_eq!(planish_testkit::canonical(text).unwrap(), planish_testkit::canonical(&source).unwrap());
 }

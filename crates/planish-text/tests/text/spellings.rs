@@ -1,5 +1,7 @@
 //! Older and shorter ways of writing things.
 
+use planish_testkit::canonical;
+
 use crate::reprinted;
 
 #[track_caller]
@@ -36,12 +38,24 @@ fn a_removed_constant_expression_becomes_an_instruction() {
 }
 
 #[test]
-fn intrinsics_need_no_declaration_and_no_suffix() {
+fn intrinsics_need_no_declaration_nor_the_right_suffix() {
     let calls = |first: &str, second: &str| {
         format!("define void @f() {{ call i8 @{first}(i8 1, i8 2)  call i16 @{second}(i16 1, i16 2)  ret void }}")
     };
     let declarations = "declare i16 @llvm.umax.i16(i16, i16)  declare i8 @llvm.umax.i8(i8, i8)";
-    assert_same(&calls("llvm.umax", "llvm.umax"), &(calls("llvm.umax.i8", "llvm.umax.i16") + declarations));
+    assert_same(&calls("llvm.umax.i8", "llvm.umax.i8"), &(calls("llvm.umax.i8", "llvm.umax.i16") + declarations));
+}
+
+#[test]
+fn an_upgraded_intrinsic_is_declared_where_llvm_puts_it() {
+    let source = "define void @f() { call i8 @llvm.umax(i8 1, i8 2)  call i8 @llvm.ctlz.i8(i8 1)  ret void }";
+    assert_eq!(canonical(reprinted(source)).unwrap(), canonical(source).unwrap());
+}
+
+#[test]
+fn expressions_of_plain_integers_are_integers() {
+    let expression = "xor (i8 trunc (i16 add (i16 256, i16 5) to i8), i8 sub (i8 ptrtoint (ptr null to i8), i8 1))";
+    assert_same(&format!("@v = global i8 {expression}"), "@v = global i8 -6");
 }
 
 #[test]
