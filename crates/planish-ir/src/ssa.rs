@@ -40,6 +40,7 @@ pub struct SsaUpdater {
     /// The blocks of the current query that may need a phi, each after those that lead to it.
     open: Vec<Block>,
     phis: Vec<Inst>,
+    work: usize,
 }
 
 impl SsaUpdater {
@@ -58,6 +59,11 @@ impl SsaUpdater {
     /// The phis inserted since the last reset.
     pub fn inserted_phis(&self) -> &[Inst] {
         &self.phis
+    }
+
+    /// How many steps all queries so far have taken, for callers that have a budget.
+    pub fn work(&self) -> usize {
+        self.work
     }
 
     /// What the variable holds at the end of a block.
@@ -145,6 +151,7 @@ impl SsaUpdater {
         self.entry(root).start = Some(Source::StartOf(root));
         self.stack.push((root, 0));
         while let Some((block, next)) = self.stack.pop() {
+            self.work += 1;
             let Some(edge) = body.predecessors(block).get(next) else {
                 if !self.settle(m, body, block) {
                     self.open.push(block);

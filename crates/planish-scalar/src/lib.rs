@@ -11,3 +11,7 @@ mod tables;
 pub use memory::{MemoryWork, clean_memory};
 pub use simplify::{Loads, simplify};
 pub use sink::sink;
+pub mod cfg;
+pub mod dead_code;
+pub mod lower_constant_intrinsics;
+pub mod lower_expect;

@@ -3,7 +3,8 @@
 use planish_ipo::Inliner;
 use planish_ir::Module;
 use planish_pass::{FunctionContext, ModuleContext, Registry, Step};
-use planish_scalar::{Loads, MemoryWork, clean_memory, simplify};
+use planish_scalar::lower_constant_intrinsics::lower_constant_intrinsics;
+use planish_scalar::{Loads, MemoryWork, cfg, clean_memory, simplify};
 
 use crate::pipelines::OptLevel;
 
@@ -49,6 +50,11 @@ fn passes() -> Vec<Step> {
         // Control flow.
         function("sroa", planish_scalar::sroa::sroa),
         function("mem2reg", planish_scalar::sroa::mem2reg),
+        function("jump-threading", cfg::jump_threading),
+        function("dce", planish_scalar::dead_code::dce),
+        function("adce", planish_scalar::dead_code::adce),
+        function("lower-expect", planish_scalar::lower_expect::lower_expect),
+        Step::function("lower-constant-intrinsics", infallible(lower_constant_intrinsics)),
         // Loops.
         function("loop-simplify", planish_loops::canonicalise_loops),
         loops("loop-rotate", planish_loops::rotate_loops),
@@ -79,6 +85,15 @@ pub(crate) fn single_passes() -> Registry {
             "inline",
             Inliner { threshold: Some(threshold).filter(|_| parameters != "only-mandatory") },
         ))
+    });
+    registry.add_with("simplifycfg", |parameters| {
+        let options = cfg::Options::from_parameters(parameters);
+        let name = if parameters.is_empty() { "simplifycfg".to_owned() } else { format!("simplifycfg<{parameters}>") };
+        let pass = move |cx: &mut FunctionContext<'_>| {
+            cfg::clean_up(cx, options);
+            Ok(())
+        };
+        Ok(Step::function(&name, pass).optimisation())
     });
     registry
 }
