@@ -9,12 +9,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use planish_analysis::{CallGraph, Components};
 use planish_ir::{AttrList, Body, GlobalId, Module, SecondaryMap};
+use smallvec::SmallVec;
 
 use crate::pipeline::{Action, Named};
 use crate::runner::{lock, tidy};
 use crate::schedule::{Schedule, Turn};
 use crate::scratch::Scratch;
-use crate::{CallGraphVisitor, FunctionContext, PassError, PassResult, Runner, Step};
+use crate::{CallGraphVisitor, FunctionContext, Level, PassError, PassResult, Runner, Step};
 
 /// A function that the walk is done with.
 pub struct Finished {
@@ -73,6 +74,9 @@ enum Instruction<'a> {
     Run(&'a Step),
     /// Skips so many instructions, unless the function has a direct call that no pass has seen yet.
     SkipUnlessNewCallee(usize),
+    PushVersion,
+    /// Skips so many instructions, unless the body has changed since the matching `PushVersion`.
+    SkipUnlessChanged(usize),
 }
 
 fn flatten<'a>(steps: &'a [Step], m: &Module, graph: &CallGraph) -> Vec<Instruction<'a>> {
@@ -91,6 +95,14 @@ fn flatten<'a>(steps: &'a [Step], m: &Module, graph: &CallGraph) -> Vec<Instruct
                     program.extend_from_slice(&round);
                 }
             }
+            Action::OnChange(first, rest) if step.level() == Level::CallGraph => {
+                program.push(Instruction::PushVersion);
+                program.extend(flatten(std::slice::from_ref(first), m, graph));
+                let rest = flatten(rest, m, graph);
+                program.push(Instruction::SkipUnlessChanged(rest.len()));
+                program.extend(rest);
+            }
+            Action::Nest(Level::CallGraph, steps) => program.extend(flatten(steps, m, graph)),
             _ => program.push(Instruction::Run(step)),
         }
     }
@@ -101,6 +113,7 @@ struct Task {
     body: Box<Body>,
     attributes: AttrList,
     position: usize,
+    versions: SmallVec<[u64; 2]>,
 }
 
 struct Walk<'a> {
@@ -124,7 +137,12 @@ pub(crate) fn run(runner: &Runner<'_>, module: &mut Module, steps: &[Step]) -> P
         let body = module.take_body(id).expect("a defined function has a body");
         let lower_callees = graph.callees(id).iter().map(|&callee| ranks[callee]).filter(|&rank| rank < ranks[id]);
         plan.push((body.live_inst_count() as u64, lower_callees.collect()));
-        tasks.push(Mutex::new(Some(Task { body, attributes: module.global(id).attributes(), position: 0 })));
+        tasks.push(Mutex::new(Some(Task {
+            body,
+            attributes: module.global(id).attributes(),
+            position: 0,
+            versions: SmallVec::new(),
+        })));
     }
     let finished = tasks.iter().map(|_| OnceLock::new()).collect();
     let walk = Walk { runner, module, program, components, ranks, tasks, finished };
@@ -172,7 +190,7 @@ impl Walk<'_> {
     }
 
     fn advance(&self, id: GlobalId, task: &mut Task, scratch: &mut Scratch) -> PassResult<Turn> {
-        let Task { body, attributes, position } = task;
+        let Task { body, attributes, position, versions } = task;
         let function = &mut FunctionContext::new(self.runner, self.module, id, body, scratch);
         function.attributes = *attributes;
         while let Some(instruction) = self.program.get(*position) {
@@ -180,6 +198,10 @@ impl Walk<'_> {
                 Instruction::Run(step) => function.run(std::slice::from_ref(step))?,
                 Instruction::SkipUnlessNewCallee(count) => {
                     *position += if self.new_callees(id, function.body).next().is_some() { 0 } else { *count };
+                }
+                Instruction::PushVersion => versions.push(function.body.version()),
+                Instruction::SkipUnlessChanged(count) => {
+                    *position += if versions.pop() == Some(function.body.version()) { *count } else { 0 };
                 }
                 Instruction::Visit(visitor) if function.is_exempt_from(visitor) => {}
                 Instruction::Visit(visitor) => {
@@ -206,7 +228,7 @@ impl Walk<'_> {
     /// Lets a function see its new callees, or gives the ranks of those that it must wait for first.
     fn meet_callees(&self, id: GlobalId, body: &mut Body) -> Result<(), Vec<u32>> {
         let mut unfinished = Vec::new();
-        for callee in self.new_callees(id, body).collect::<smallvec::SmallVec<[_; 16]>>() {
+        for callee in self.new_callees(id, body).collect::<SmallVec<[_; 16]>>() {
             match self.finished[self.ranks[callee] as usize].get() {
                 Some(finished) => body.learn_callee_attributes(callee, finished.attributes),
                 None => unfinished.push(self.ranks[callee]),

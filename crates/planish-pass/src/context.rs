@@ -93,6 +93,11 @@ impl<'a> FunctionContext<'a> {
             Action::Function(pass) | Action::EveryLoop(pass) => self.run_named(pass, |cx| pass.pass.run(cx)),
             Action::Loop(pass) => self.visit_loops(&[pass]),
             Action::Nest(Level::Function, inner) => self.run(inner),
+            Action::OnChange(first, rest) => {
+                let version = self.body.version();
+                self.run(std::slice::from_ref(first))?;
+                if self.body.version() == version { Ok(()) } else { self.run(rest) }
+            }
             Action::Nest(Level::Loop, inner) => self.run_loop_steps(inner),
             _ => Err(PassError::new(format_args!("'{step}' cannot run on a single function"))),
         })

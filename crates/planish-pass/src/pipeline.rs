@@ -55,6 +55,7 @@ pub(crate) enum Action {
     EveryLoop(Named<dyn FunctionPass>),
     Nest(Level, Vec<Step>),
     Devirtualise(usize, Vec<Step>),
+    OnChange(Box<Step>, Vec<Step>),
 }
 
 /// A named pass, or a nested pipeline. It prints as pipeline text.
@@ -97,13 +98,18 @@ impl Step {
         Step(Action::Devirtualise(repeats, steps))
     }
 
+    /// Runs `first` on a function, and then `rest` only if that has changed it.
+    pub fn on_change(first: Step, rest: Vec<Step>) -> Step {
+        Step(Action::OnChange(Box::new(first), rest))
+    }
+
     /// Marks a pass as an optimisation, which leaves `optnone` functions alone.
     pub fn optimisation(mut self) -> Step {
         match &mut self.0 {
             Action::CallGraph(named) => named.is_optimisation = true,
             Action::Function(named) | Action::EveryLoop(named) => named.is_optimisation = true,
             Action::Loop(named) => named.is_optimisation = true,
-            Action::Module(_) | Action::Nest(..) | Action::Devirtualise(..) => {}
+            Action::Module(_) | Action::Nest(..) | Action::Devirtualise(..) | Action::OnChange(..) => {}
         }
         self
     }
@@ -116,17 +122,21 @@ impl Step {
             Action::Loop(named) => &named.name,
             Action::Nest(level, _) => level.adaptor(),
             Action::Devirtualise(..) => "devirt",
+            Action::OnChange(..) => "on-change",
         }
     }
 
     /// The unit that the step works on.
     pub fn level(&self) -> Level {
-        match self.0 {
+        match &self.0 {
             Action::Module(_) => Level::Module,
             Action::CallGraph(_) | Action::Devirtualise(..) => Level::CallGraph,
             Action::Function(_) => Level::Function,
             Action::Loop(_) | Action::EveryLoop(_) => Level::Loop,
-            Action::Nest(level, _) => level,
+            Action::Nest(level, _) => *level,
+            Action::OnChange(first, rest) => {
+                rest.iter().map(Step::level).fold(first.level(), Level::min).clamp(Level::CallGraph, Level::Function)
+            }
         }
     }
 
@@ -136,6 +146,7 @@ impl Step {
         match &self.0 {
             Action::Nest(_, steps) => total(steps),
             Action::Devirtualise(repeats, steps) => total(steps).saturating_mul(repeats.saturating_add(1)),
+            Action::OnChange(first, rest) => first.length().saturating_add(total(rest)),
             _ => 1,
         }
     }
@@ -150,6 +161,7 @@ impl fmt::Display for Step {
         match &self.0 {
             Action::Nest(level, steps) => write!(f, "{}({})", level.adaptor(), list(steps)),
             Action::Devirtualise(repeats, steps) => write!(f, "devirt<{repeats}>({})", list(steps)),
+            Action::OnChange(first, rest) => write!(f, "on-change({first},{})", list(rest)),
             _ => f.write_str(self.name()),
         }
     }
@@ -206,6 +218,14 @@ fn arrange(steps: Vec<Step>, level: Level) -> Result<Vec<Step>, PipelineError> {
             Action::Nest(inner, steps) if inner == level => arranged.extend(arrange(steps, level)?),
             Action::Nest(inner, steps) => arranged.push(Step::nest(inner, arrange(steps, inner)?)),
             Action::Devirtualise(repeats, steps) => arranged.push(Step::devirtualise(repeats, arrange(steps, level)?)),
+            Action::OnChange(first, rest) => {
+                // The first step may be a whole pipeline of this level, which must stay one step.
+                let first = match <[Step; 1]>::try_from(arrange(vec![*first], level)?) {
+                    Ok([only]) => only,
+                    Err(several) => Step::nest(level, several),
+                };
+                arranged.push(Step::on_change(first, arrange(rest, level)?));
+            }
             pass => arranged.push(Step(pass)),
         }
     }

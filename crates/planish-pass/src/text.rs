@@ -63,7 +63,7 @@ impl<'a> Parser<'a> {
         if depth == MAX_DEPTH {
             return Err(PipelineError::TooLarge(LIMITS));
         }
-        let steps = self.list(depth + 1)?;
+        let mut steps = self.list(depth + 1)?;
         if !self.eat(')') {
             return Err(self.expected("',' or ')'"));
         }
@@ -74,6 +74,8 @@ impl<'a> Parser<'a> {
             "function" => Step::nest(Level::Function, steps),
             "loop" | "loop-mssa" => Step::nest(Level::Loop, steps),
             "devirt" => Step::devirtualise(parameters.parse().map_err(not_a_count)?, steps),
+            "on-change" if steps.len() < 2 => return Err(self.expected("a step and those that depend on it")),
+            "on-change" => Step::on_change(steps.remove(0), steps),
             "repeat" => return Ok((parameters.parse().map_err(not_a_count)?, steps)),
             _ => return Err(PipelineError::NotAnAdaptor(name.to_owned())),
         };

@@ -15,3 +15,4 @@ pub mod cfg;
 pub mod dead_code;
 pub mod lower_constant_intrinsics;
 pub mod lower_expect;
+pub mod tail_calls;

@@ -47,6 +47,7 @@ fn passes() -> Vec<Step> {
         function("dse", |cx| clean_memory(cx, MemoryWork::DeadStores)),
         function("clean-memory", |cx| clean_memory(cx, MemoryWork::All)),
         function("sink", planish_scalar::sink),
+        function("tailcallelim", planish_scalar::tail_calls::mark_tail_calls),
         // Control flow.
         function("sroa", planish_scalar::sroa::sroa),
         function("mem2reg", planish_scalar::sroa::mem2reg),
@@ -64,6 +65,10 @@ fn passes() -> Vec<Step> {
         Step::call_graph("always-inline", Inliner { threshold: None }),
         Step::call_graph("function-attrs", planish_ipo::InferAttributes).optimisation(),
         module("elim-avail-extern", planish_ipo::drop_available_externally),
+        Step::module("globalopt", planish_ipo::optimise_variables),
+        module("ipsccp", planish_ipo::propagate_constant_arguments),
+        Step::module("deadargelim", planish_ipo::remove_dead_arguments),
+        module("constmerge", planish_ipo::merge_constants),
         module("globaldce", planish_ipo::remove_dead_globals),
         module("strip-dead-prototypes", planish_ipo::remove_unused_declarations),
     ]
