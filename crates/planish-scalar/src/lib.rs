@@ -1,18 +1,18 @@
 //! Scalar optimisations of planish.
 
+pub mod cfg;
 pub mod combine;
+pub mod dead_code;
+pub mod lower_constant_intrinsics;
+pub mod lower_expect;
 mod memory;
 mod simplify;
 mod sink;
 mod speculation;
 pub mod sroa;
 mod tables;
+pub mod tail_calls;
 
 pub use memory::{MemoryWork, clean_memory};
 pub use simplify::{Loads, simplify};
 pub use sink::sink;
-pub mod cfg;
-pub mod dead_code;
-pub mod lower_constant_intrinsics;
-pub mod lower_expect;
-pub mod tail_calls;

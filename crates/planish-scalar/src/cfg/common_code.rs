@@ -144,7 +144,10 @@ impl Cleaner<'_> {
             }
             let varying = (0..body.operands(row[0]).len()).map(|index| (index, column(body, &row, index)));
             let varying: SmallVec<[_; 2]> = varying.filter(|(_, values)| !is_uniform(values)).collect();
-            let may_differ = |&(index, _): &(usize, _)| row.iter().all(|&inst| may_vary(m, body, inst, index));
+            let may_differ = |(index, values): &(usize, SmallVec<[Value; 4]>)| {
+                row.iter().all(|&inst| may_vary(m, body, inst, *index))
+                    && values.iter().all(|&value| body.type_of(m, value) == body.type_of(m, values[0]))
+            };
             let Some(phis) = self.phis_fed_by(block, edges, &row, &rows).filter(|_| varying.iter().all(may_differ))
             else {
                 break;
