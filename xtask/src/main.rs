@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask COMMAND`.
 
 mod bench;
+mod fuzz;
 mod setup;
 mod workspace;
 
@@ -28,6 +29,11 @@ enum Chore {
     },
     /// Measure planish beside the fastest LLVM 22 at hand
     Bench(bench::Options),
+    /// Hunt for miscompiles, crashes and invalid output with random programs
+    Fuzz(fuzz::Options),
+    /// The test that the fuzzer hands to llvm-reduce
+    #[command(hide = true)]
+    StillFails(fuzz::StillFails),
 }
 
 fn main() -> Result<()> {
@@ -44,5 +50,7 @@ fn main() -> Result<()> {
             )
         }
         Chore::Bench(options) => bench::run(&options),
+        Chore::Fuzz(options) => fuzz::run(&options),
+        Chore::StillFails(test) => test.run(),
     }
 }

@@ -42,6 +42,10 @@ pub const BENCHMARK: &[Need] = &[
     (Probe::Header("eigen3/Eigen/Dense"), "libeigen3-dev"),
 ];
 
+/// What the fuzzer needs besides [`LLVM`].
+pub const FUZZER: &[Need] =
+    &[(Probe::Program("csmith"), "csmith"), (Probe::Header("csmith/csmith.h"), "libcsmith-dev")];
+
 /// A way to tell whether something is installed.
 #[derive(Clone, Copy)]
 pub enum Probe {

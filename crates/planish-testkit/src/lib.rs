@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 pub use llvm::{
-    EMIT_RUST_IR, LLVM_RELEASE, canonical, compile_to_object, emit_ir, interpret, link, llvm, llvm_of, verify,
+    EMIT_RUST_IR, LLVM_RELEASE, canonical, compile_to_object, emit_ir, interpret, interpret_within, link, llvm,
+    llvm_of, verify,
 };
 pub use run::{Outcome, Run};
 

@@ -5,7 +5,6 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
@@ -44,10 +43,18 @@ pub fn canonical(module: impl AsRef<[u8]>) -> Result<String> {
     Ok(kept.flat_map(|line| [line.split(" ; preds = ").next().unwrap_or(line).trim_end(), "\n"]).collect())
 }
 
-/// Runs the `main` of a module without optimising it. Gives `None` if it has not ended after ten seconds.
+/// Runs the `main` of a module without optimising it. Gives `None` if it crashes or does not end.
 pub fn interpret(module: impl AsRef<[u8]>) -> Result<Option<Outcome>> {
+    interpret_within(10, module)
+}
+
+/// Like [`interpret`], with a limit on the seconds of processor time, which a busy machine does not use up.
+pub fn interpret_within(seconds: u32, module: impl AsRef<[u8]>) -> Result<Option<Outcome>> {
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(format!("ulimit -t {seconds}; exec \"$0\" -O0")).arg(llvm("lli").get_program());
     // Symbolising the backtrace of a program that crashes would take longer than all the rest.
-    llvm("lli").arg("-O0").env("LLVM_DISABLE_SYMBOLIZATION", "1").input(module).outcome_within(Duration::from_secs(10))
+    let outcome = shell.env("LLVM_DISABLE_SYMBOLIZATION", "1").input(module).outcome()?;
+    Ok(outcome.code.is_some().then_some(outcome))
 }
 
 /// A `clang` command that emits the IR which it would hand to its own `-O2` pipeline. Add `-S` for text.

@@ -33,8 +33,8 @@ fn check(path: &Path) -> Result<()> {
     // These come first, so that wrong output cannot be blessed.
     verify(&outcome.stdout)?;
     if input.contains("define i32 @main(") {
-        let before = interpret(&input)?.context("the input does not end")?;
-        let after = interpret(&outcome.stdout)?.context("the output does not end")?;
+        let before = interpret(&input)?.context("the input crashes or does not end")?;
+        let after = interpret(&outcome.stdout)?.context("the output crashes or does not end")?;
         ensure!(before.code == Some(0), "the input's main must return 0: {before:?}");
         ensure!(before == after, "the program changed its behaviour\nbefore: {before:?}\nafter: {after:?}");
     }

@@ -1,0 +1,87 @@
+//! Pipeline text: making random ones, and taking passes out.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+use planish_testkit::Run;
+
+/// The names of the passes that a planish binary has.
+pub struct Passes(Vec<String>);
+
+impl Passes {
+    pub fn of(planish: &Path) -> Result<Passes> {
+        let listing = Command::new(planish).args(["opt", "-print-passes"]).run_text()?;
+        // Whole pipelines, such as `default<O2>`, cannot be named without a parameter.
+        let names = listing.lines().filter(|name| expand(planish, name).is_ok());
+        let passes = Passes(names.map(str::to_owned).collect());
+        ensure!(!passes.0.is_empty(), "planish lists no passes");
+        Ok(passes)
+    }
+
+    /// Up to a dozen passes in any order. Most orders start with SROA, as little else has work to do before it.
+    pub fn random_order(&self, rng: &mut Rng) -> String {
+        let first = (rng.u32(..4) > 0).then_some("sroa");
+        let rest = (0..rng.usize(1..12)).map(|_| self.0[rng.usize(..self.0.len())].as_str());
+        first.into_iter().chain(rest).collect::<Vec<_>>().join(",")
+    }
+}
+
+/// The pipeline with the likes of `default<O2>` spelled out.
+pub fn expand(planish: &Path, pipeline: &str) -> Result<String> {
+    let mut planish = Command::new(planish);
+    Ok(planish.args(["opt", "-print-pipeline-passes", "-passes", pipeline]).input("").run_text()?.trim().to_owned())
+}
+
+/// Every pipeline that is this one less one pass or nested group, with the later ones taken out first.
+pub fn shortenings(pipeline: &str) -> Vec<String> {
+    let items = items(pipeline);
+    let mut shorter = Vec::new();
+    for (index, item) in items.iter().enumerate().rev() {
+        let (before, after) = (&items[..index], &items[index + 1..]);
+        if items.len() > 1 {
+            shorter.push([before, after].concat().join(","));
+        }
+        if let Some((group, inner)) = item.strip_suffix(')').and_then(|item| item.split_once('(')) {
+            let regroup = |inner| [before, &[format!("{group}({inner})").as_str()], after].concat().join(",");
+            shorter.extend(shortenings(inner).into_iter().map(regroup));
+        }
+    }
+    shorter
+}
+
+/// The pipeline as a series of pipelines, split as finely as can be without changing what it does.
+pub fn steps(pipeline: &str) -> Vec<String> {
+    let steps_of = |item: &str| match item.strip_prefix("function(").and_then(|item| item.strip_suffix(')')) {
+        Some(inner) => items(inner).iter().map(|pass| format!("function({pass})")).collect(),
+        None => vec![item.to_owned()],
+    };
+    items(pipeline).into_iter().flat_map(steps_of).collect()
+}
+
+/// The passes and groups at the outermost level.
+fn items(pipeline: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let is_outer_comma = |letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        letter == ',' && depth == 0
+    };
+    pipeline.split(is_outer_comma).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shortening_reaches_into_groups_and_leaves_none_empty() {
+        assert_eq!(shortenings("a,f(b<x;y>,l(c))"), ["a", "a,f(b<x;y>)", "a,f(l(c))", "f(b<x;y>,l(c))"]);
+        assert!(shortenings("f(l(c))").is_empty());
+    }
+
+    #[test]
+    fn only_function_groups_are_split_into_steps() {
+        assert_eq!(steps("cgscc(a,b),function(c,loop(d,e))"), ["cgscc(a,b)", "function(c)", "function(loop(d,e))"]);
+    }
+}
