@@ -20,6 +20,7 @@ pub fn drop_outdated_debug_info(m: &mut Module) -> Option<u64> {
 fn may_have_debug_info(m: &Module) -> bool {
     let has_locations = |body: &Body| !body.locations().is_empty() || body.has_records();
     (0..m.nodes.len() as u32).any(|index| m.nodes.get(index).kind != NodeKind::Tuple)
+        || m.any_attachment(|kind, _| kind == MdKind::DBG)
         || m.named_metadata.iter().any(|&(name, _)| is_debug_list(m.bytes(name)))
         || m.globals()
             .iter()
@@ -47,11 +48,10 @@ pub fn strip_debug_info(m: &mut Module) -> bool {
 fn strip_body(m: &Module, body: &mut Body) -> bool {
     let had_any = !body.locations().is_empty() || body.has_records();
     body.strip_debug_info();
-    let (version, heap_site) = (body.version(), m.md_kind("heapallocsite"));
+    let (version, debug_kinds) = (body.version(), [MdKind::DBG, MdKind::ASSIGN_ID, m.md_kind("heapallocsite")]);
     let mut loops = FxHashMap::default();
     for inst in body.all_insts().filter(|&inst| body.attachments(inst) != Attachments::EMPTY).collect::<Vec<_>>() {
-        let kept =
-            m.filter_attachments(body.attachments(inst), |kind, _| kind != MdKind::ASSIGN_ID && kind != heap_site);
+        let kept = m.filter_attachments(body.attachments(inst), |kind, _| !debug_kinds.contains(&kind));
         body.set_attachments(inst, kept);
         if let Some(id) = m.find_attached(kept, MdKind::LOOP) {
             let stripped = *loops.entry(id).or_insert_with(|| without_locations(m, id, LOOP_PROPERTY_DEPTH));

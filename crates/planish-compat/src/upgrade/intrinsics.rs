@@ -91,7 +91,7 @@ impl Upgrader {
         old: FunctionType,
     ) -> Option<()> {
         use Intrinsic::*;
-        let (mut params, mut result) = (old.params.to_vec(), old.result);
+        let (mut params, mut result, mut variadic) = (old.params.to_vec(), old.result, old.variadic);
         let edit: fn(&mut CallEdit, GlobalId) -> Option<()> = match (intrinsic, &*old.params) {
             (LifetimeStart | LifetimeEnd, &[Type::I64, pointer]) if pointer.is_pointer() && result == Type::VOID => {
                 self.unsize_lifetime(m, id, intrinsic, pointer);
@@ -113,9 +113,10 @@ impl Upgrader {
                 params.push(string);
                 append_zeros
             }
+            (CoroEnd, [_, _, _]) | (CoroEndAsync, _) if !is_mentioned(m, id) => return None,
             (CoroEnd | CoroEndAsync, [_, _, ..]) => {
                 params.extend((intrinsic == CoroEnd && params.len() == 2).then_some(Type::TOKEN));
-                result = Type::VOID;
+                (result, variadic) = (Type::VOID, intrinsic == CoroEndAsync);
                 end_coroutine
             }
             _ if result.kind() == TypeKind::NamedStruct || m.struct_body(result).is_some_and(|body| body.packed) => {
@@ -124,7 +125,7 @@ impl Upgrader {
             }
             _ => return None,
         };
-        let ty = m.function_type(result, &params, old.variadic);
+        let ty = m.function_type(result, &params, variadic);
         let overloaded: OverloadedTypes = m.match_intrinsic(intrinsic, ty).ok()?;
         self.rewrites.retire(m, id, |_, m| {
             let new = declare_intrinsic(m, intrinsic, &overloaded);
@@ -156,6 +157,11 @@ fn present_name(m: &Module, id: GlobalId) -> Vec<u8> {
     let name = m.bytes(m.global(id).name());
     let renamed = |(old, new): &(&str, &str)| Some([new.as_bytes(), name.strip_prefix(old.as_bytes())?].concat());
     RENAMED.iter().find_map(renamed).unwrap_or_else(|| name.to_vec())
+}
+
+fn is_mentioned(m: &Module, id: GlobalId) -> bool {
+    let mut bodies = m.globals().iter().filter_map(|&function| m.body(function));
+    bodies.any(|body| body.all_insts().any(|inst| body.operands(inst).contains(&id.into())))
 }
 
 fn underlying_alloca(body: &Body, pointer: Value) -> Option<Inst> {

@@ -21,11 +21,11 @@ impl DebugIntrinsic {
         const M: Type = Type::METADATA;
         Some(match (name.strip_prefix(b"llvm.dbg.")?, params) {
             (b"value", [M, M, M]) => Self::Plain(RecordKind::Value),
-            (b"declare", [M, M, M]) => Self::Plain(RecordKind::Declare),
+            (b"declare", [M, M] | [M, M, M]) => Self::Plain(RecordKind::Declare),
             (b"assign", [M, M, M, M, M, M]) => Self::Plain(RecordKind::Assign),
             (b"label", [M]) => Self::Plain(RecordKind::Label),
             (b"addr", [M, M, M]) => Self::Address,
-            (b"value", [M, Type::I64, M, M]) => Self::OffsetValue,
+            (b"value", [M, Type::I64, M] | [M, Type::I64, M, M]) => Self::OffsetValue,
             _ => return None,
         })
     }
@@ -35,7 +35,9 @@ impl DebugIntrinsic {
             return call.erase();
         }
         let (m, argument) = (call.m, |index: usize| call.arguments[index].0);
-        let node = |index| wrapped_metadata(m, argument(index)).unwrap_or_default();
+        // The oldest forms have no expression, which makes their debug info invalid.
+        let node =
+            |index: usize| call.arguments.get(index).and_then(|one| wrapped_metadata(m, one.0)).unwrap_or_default();
         let kind = if let Self::Plain(kind) = self { kind } else { RecordKind::Value };
         let mut record = DebugRecord {
             kind,
@@ -66,7 +68,12 @@ fn wrapped_metadata(m: &Module, value: Value) -> Option<Md> {
     if let Constant::Metadata(md) = *m.constant_data(value)? { Some(md) } else { None }
 }
 
-/// A constant that is passed as metadata is held by a record as itself.
+/// A constant that is passed as metadata, even alone in a tuple, is held by a record as itself.
 fn unwrapped(m: &Module, value: Value) -> Value {
-    wrapped_metadata(m, value).and_then(|md| m.as_md_value(md)).unwrap_or(value)
+    let Some(md) = wrapped_metadata(m, value) else { return value };
+    match *m.md_operands(md) {
+        [Md::NULL] => m.constant(Type::METADATA, Constant::Metadata(m.md_tuple(&[]))),
+        [only] => m.as_md_value(only).unwrap_or(value),
+        _ => m.as_md_value(md).unwrap_or(value),
+    }
 }
