@@ -1,6 +1,10 @@
 //! Compiles each program in `sources/`, optimises it, runs it, and compares it with its unoptimised self.
 //!
 //! A program is one C, C++ or Rust file, or a folder of C or C++ files. It prints its results and exits with 0.
+//! Those in `special/` serve one check each.
+
+mod debugger;
+mod releases;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,16 +22,39 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 type Check = fn(&Path) -> Result<()>;
 
 const CHECKS: [(&str, Check); 2] = [("at_every_level", at_every_level), ("with_debug_info", with_debug_info)];
+const LINKED: (&str, Check) = ("linked", linked);
 
 fn main() -> Result<ExitCode> {
     let mut trials = Vec::new();
-    for path in find(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/sources"), "*")? {
-        for (name, check) in CHECKS {
+    for path in find(&test_folder("sources"), "*")? {
+        for (name, check) in CHECKS.into_iter().chain(path.is_dir().then_some(LINKED)) {
             let (name, path) = (format!("{}::{name}", path.file_name().unwrap_or_default().display()), path.clone());
-            trials.push(Trial::test(name, move || Ok(check(&path).map_err(|error| format!("{error:#}"))?)));
+            trials.push(trial(name, move || check(&path)));
         }
     }
+    trials.extend(releases::trials());
+    trials.push(trial("frames.c::in_the_debugger".to_owned(), debugger::sees_through_inlined_frames));
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
+
+fn test_folder(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs").join(name)
+}
+
+fn trial(name: String, check: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
+    Trial::test(name, move || Ok(check().map_err(|error| format!("{error:#}"))?))
+}
+
+/// All modules as one, with their debug info.
+fn linked(path: &Path) -> Result<()> {
+    let (program, mut linker) = (Program::compile(path, true)?, Command::new(env!("CARGO_BIN_EXE_planish")));
+    linker.arg("link");
+    for (index, module) in program.modules.iter().enumerate() {
+        let input = program.scratch.path().join(format!("{index}.bc"));
+        fs::write(&input, module)?;
+        linker.arg(input);
+    }
+    program.behaves_like(&[optimise(&linker.run()?, &["-O2"])?])
 }
 
 /// From text to text. Levels that give the same modules are run only once.
