@@ -175,6 +175,12 @@ impl NodeTable {
         Header { start, len: operands.len() as u32, kind, distinct }
     }
 
+    /// Makes room for the nodes of these tables.
+    pub fn reserve_for<'a>(&mut self, others: impl Iterator<Item = &'a NodeTable> + Clone) {
+        self.headers.reserve(others.clone().map(NodeTable::len).sum());
+        self.operands.reserve(others.map(|other| other.operands.len()).sum());
+    }
+
     /// Adds the nodes of `other` at the end, with their operands as they are.
     pub fn append(&mut self, other: &NodeTable) {
         let offset = self.operands.len() as u32;
@@ -210,23 +216,23 @@ pub(crate) struct MadeMetadata {
     distinct: boxcar::Vec<(NodeKind, Box<[Md]>)>,
 }
 
-/// A dense map from nodes to `T`, in which every node starts with the default.
+/// A dense map from nodes to `T`, in which every node starts with the default. Strings and constants may be keys too.
 #[derive(Clone, Default)]
 pub struct NodeMap<T> {
-    tables: [Vec<T>; 3],
+    tables: [Vec<T>; DISTINCT as usize + 1],
 }
 
 impl<T: Copy + Default> NodeMap<T> {
     /// The entry of a node.
     #[inline]
     pub fn get(&self, node: Md) -> T {
-        self.tables[(node.tag() - LOADED) as usize].get(node.payload() as usize).copied().unwrap_or_default()
+        self.tables[node.tag() as usize].get(node.payload() as usize).copied().unwrap_or_default()
     }
 
     /// The entry of a node, for writing.
     #[inline]
     pub fn get_mut(&mut self, node: Md) -> &mut T {
-        let (table, index) = (&mut self.tables[(node.tag() - LOADED) as usize], node.payload() as usize);
+        let (table, index) = (&mut self.tables[node.tag() as usize], node.payload() as usize);
         if index >= table.len() {
             table.resize(index + 1, T::default());
         }
