@@ -57,6 +57,19 @@ impl<'a> BitCursor<'a> {
         value
     }
 
+    /// Fills `out` with what `decode` makes of fields of up to 8 bits.
+    #[inline(always)]
+    pub fn fixed_run(&mut self, width: u32, out: &mut [u64], decode: impl Fn(u64) -> u64) {
+        for group in out.chunks_mut(7) {
+            let mut word = self.peek();
+            self.position += group.len() * width as usize;
+            for slot in group {
+                *slot = decode(word & ((1 << width) - 1));
+                word >>= width;
+            }
+        }
+    }
+
     /// Reads an integer in chunks of 2 to 32 bits.
     #[inline(always)]
     pub fn vbr(&mut self, width: u32) -> u64 {
@@ -79,16 +92,23 @@ impl<'a> BitCursor<'a> {
     /// Reads an integer in 6-bit chunks, as most are stored. Lengths are erratic, so this does not branch on them.
     #[inline(always)]
     pub fn vbr6(&mut self) -> u64 {
-        let word = self.peek();
+        let word = self.peek() as u32;
         let stops = !word & VBR6_CONTINUATIONS;
         if stops == 0 {
-            return self.vbr(6);
+            let value;
+            (value, *self) = self.long_vbr6();
+            return value;
         }
         self.position += stops.trailing_zeros() as usize + 1;
         let chunks = word & (stops ^ (stops - 1));
-        let pairs = (chunks & 0x01f0_1f01_f01f) | ((chunks & 0x7c07_c07c_07c0) >> 1);
-        let quads = (pairs & 0x0003_ff00_03ff) | ((pairs & 0x3ff0_003f_f000) >> 2);
-        (quads & 0xf_ffff) | ((quads & 0x0fff_ff00_0000) >> 4)
+        let pairs = (chunks & 0x1_f01f) | ((chunks & 0x7c_07c0) >> 1);
+        ((pairs & 0x3ff) | ((pairs & 0x3f_f000) >> 2)).into()
+    }
+
+    /// It takes the cursor by value, which lets the caller keep its own in registers.
+    #[inline(never)]
+    fn long_vbr6(mut self) -> (u64, Self) {
+        (self.vbr(6), self)
     }
 
     /// Moves to the next 32-bit boundary and takes `length` bytes, then moves to the boundary after them.

@@ -7,7 +7,7 @@ mod reader;
 mod writer;
 
 pub(crate) use cursor::BitCursor;
-pub(crate) use reader::{Block, BlockInfo, BlockReader, Entry};
+pub(crate) use reader::{Block, BlockInfo, BlockReader, Entry, Operands};
 pub(crate) use writer::{Abbreviation, BitWriter};
 
 /// The abbreviation ids that every block has.
@@ -73,8 +73,8 @@ pub(crate) fn is_char6(text: &[u8]) -> bool {
     text.iter().all(|&byte| CHAR6_CODES[usize::from(byte)] != NOT_CHAR6)
 }
 
-/// The continuation bits of eight consecutive 6-bit chunks.
-const VBR6_CONTINUATIONS: u64 = 0x8208_2082_0820;
+/// The continuation bits of four consecutive 6-bit chunks, which is enough for nearly every operand.
+const VBR6_CONTINUATIONS: u32 = 0x82_0820;
 
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,5 @@
 //! Reading blocks and records.
 
-use smallvec::SmallVec;
-
 use super::*;
 use crate::error::{Result, ensure, invalid};
 
@@ -12,7 +10,7 @@ const MAX_ABBREVIATION_LENGTH: u64 = 128;
 #[derive(Clone, Debug)]
 struct Layout {
     code: Scalar,
-    operands: SmallVec<[Scalar; 6]>,
+    operands: Vec<Scalar>,
     tail: Tail,
 }
 
@@ -30,7 +28,7 @@ impl BlockInfo {
     pub fn read(block: Block<'_>) -> Result<Self> {
         let mut layouts = vec![Vec::new(); Self::KEPT_BLOCKS];
         let mut reader = block.enter_alone();
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         let mut selected = None;
         loop {
             let entry = reader.next(&mut operands)?;
@@ -74,6 +72,39 @@ impl<'a> Block<'a> {
     pub fn enter_alone(self) -> BlockReader<'a> {
         let cursor = BitCursor::new(self.contents);
         BlockReader { cursor, width: self.width, inherited: &[], own: Vec::new(), blob: &[] }
+    }
+}
+
+/// The operands of the record that was read last. The buffer never shrinks, so it need not be initialised again.
+#[derive(Default)]
+pub(crate) struct Operands {
+    buffer: Vec<u64>,
+    length: usize,
+}
+
+impl Operands {
+    /// Room for `count` operands after the first `kept`.
+    #[inline(always)]
+    fn room(&mut self, kept: usize, count: usize) -> &mut [u64] {
+        self.length = kept + count;
+        if self.buffer.len() < self.length {
+            self.grow();
+        }
+        &mut self.buffer[kept..self.length]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.buffer.resize(self.length.max(32), 0);
+    }
+}
+
+impl std::ops::Deref for Operands {
+    type Target = [u64];
+
+    #[inline]
+    fn deref(&self) -> &[u64] {
+        &self.buffer[..self.length]
     }
 }
 
@@ -122,17 +153,15 @@ impl<'a> BlockReader<'a> {
 
     /// Reads the next entry. A record's operands replace the contents of `operands`.
     #[inline]
-    pub fn next(&mut self, operands: &mut Vec<u64>) -> Result<Entry<'a>> {
+    pub fn next(&mut self, operands: &mut Operands) -> Result<Entry<'a>> {
         loop {
             // A local copy stays in registers while the operands are stored.
             let mut cursor = self.cursor;
-            operands.clear();
             let code = match cursor.fixed(self.width) as u32 {
                 UNABBREVIATED => {
                     let code = cursor.vbr(6);
                     let count = array_length(&mut cursor, 6)?;
-                    operands.resize(count, 0);
-                    for operand in operands.iter_mut() {
+                    for operand in operands.room(0, count) {
                         *operand = cursor.vbr6();
                     }
                     code
@@ -154,7 +183,7 @@ impl<'a> BlockReader<'a> {
 
     /// Reads the next record and gives its code, passing over nested blocks.
     #[inline]
-    pub fn next_record(&mut self, operands: &mut Vec<u64>) -> Result<Option<u32>> {
+    pub fn next_record(&mut self, operands: &mut Operands) -> Result<Option<u32>> {
         loop {
             match self.next(operands)? {
                 Entry::Record(code) => return Ok(Some(code)),
@@ -165,13 +194,13 @@ impl<'a> BlockReader<'a> {
     }
 
     #[inline(always)]
-    fn abbreviated(&mut self, id: u32, cursor: &mut BitCursor<'a>, operands: &mut Vec<u64>) -> Result<u64> {
+    fn abbreviated(&mut self, id: u32, cursor: &mut BitCursor<'a>, operands: &mut Operands) -> Result<u64> {
         let index = (id - FIRST_ABBREVIATION) as usize;
         let layout = self.inherited.get(index).or_else(|| self.own.get(index - self.inherited.len()));
         let layout = layout.ok_or_else(|| invalid("a record uses an abbreviation that is not defined"))?;
         let code = scalar(cursor, layout.code);
-        for &operand in &layout.operands {
-            operands.push(scalar(cursor, operand));
+        for (operand, &encoding) in operands.room(0, layout.operands.len()).iter_mut().zip(&layout.operands) {
+            *operand = scalar(cursor, encoding);
         }
         match layout.tail {
             Tail::None => {}
@@ -213,7 +242,7 @@ impl<'a> BlockReader<'a> {
     fn layout(&mut self) -> Result<Layout> {
         let mut left = self.cursor.vbr(5);
         ensure((1..=MAX_ABBREVIATION_LENGTH).contains(&left), "an abbreviation is empty or too long")?;
-        let mut scalars = SmallVec::<[Scalar; 6]>::new();
+        let mut scalars = Vec::new();
         let mut tail = Tail::None;
         while left > 0 {
             left -= 1;
@@ -281,15 +310,18 @@ fn array_length(cursor: &mut BitCursor<'_>, width: u32) -> Result<usize> {
 }
 
 #[inline(always)]
-fn array(cursor: &mut BitCursor<'_>, element: Scalar, operands: &mut Vec<u64>) -> Result<()> {
+fn array(cursor: &mut BitCursor<'_>, element: Scalar, operands: &mut Operands) -> Result<()> {
     let width = match element {
         Scalar::Fixed(width) | Scalar::Vbr(width) => width,
         Scalar::Char6 | Scalar::Literal(_) => 6,
     };
     let count = array_length(cursor, width)?;
-    operands.reserve(count);
-    for _ in 0..count {
-        operands.push(scalar(cursor, element));
+    let room = operands.room(operands.length, count);
+    match element {
+        // Text comes in bulk, so as many characters as fit are taken from each word.
+        Scalar::Char6 => cursor.fixed_run(6, room, |code| CHAR6[code as usize % CHAR6.len()].into()),
+        Scalar::Fixed(width @ ..=8) => cursor.fixed_run(width, room, |value| value),
+        _ => room.iter_mut().for_each(|operand| *operand = scalar(cursor, element)),
     }
     Ok(())
 }

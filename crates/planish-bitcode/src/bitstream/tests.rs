@@ -50,12 +50,12 @@ fn records_come_back_through_inherited_and_own_abbreviations() {
     });
     let bytes = out.finish();
 
-    let mut operands = Vec::new();
+    let mut operands = Operands::default();
     let mut top = BlockReader::top_level(&bytes);
     let info = BlockInfo::read(next_block(&mut top)).unwrap();
     let mut outer = next_block(&mut top).enter(&info);
     assert_eq!(outer.next_record(&mut operands).unwrap(), Some(9));
-    assert_eq!(operands, [1000, 97, 46, 95, 90]);
+    assert_eq!(*operands, [1000, 97, 46, 95, 90]);
     let mut inner = next_block(&mut outer).enter(&info);
     assert_eq!(inner.next_record(&mut operands).unwrap(), Some(5));
     assert_eq!(inner.blob(), b"abcde");
@@ -68,10 +68,10 @@ fn an_absurd_operand_count_is_refused_before_allocating() {
     out.block(8, 3, |out| out.record_header(1, usize::MAX / 2));
     let bytes = out.finish();
     let mut block = next_block(&mut BlockReader::top_level(&bytes)).enter_alone();
-    assert!(block.next_record(&mut Vec::new()).unwrap_err().to_string().contains("more operands"));
+    assert!(block.next_record(&mut Operands::default()).unwrap_err().to_string().contains("more operands"));
 }
 
 fn next_block<'a>(reader: &mut BlockReader<'a>) -> Block<'a> {
-    let Ok(Entry::Block(block)) = reader.next(&mut Vec::new()) else { panic!("expected a block") };
+    let Ok(Entry::Block(block)) = reader.next(&mut Operands::default()) else { panic!("expected a block") };
     block
 }

@@ -2,6 +2,17 @@
 
 use super::*;
 
+/// By an integer's highest bit: the continuation bits of its 6-bit chunks, and their total width.
+const VBR6_SHAPES: [(u32, u32); 32] = {
+    let (mut shapes, mut bit) = ([(0, 0); 32], 0);
+    while bit < 20 {
+        let leading = bit as u32 / 5 * 6;
+        shapes[bit] = (VBR6_CONTINUATIONS & ((1 << leading) - 1), leading + 6);
+        bit += 1;
+    }
+    shapes
+};
+
 /// A record layout, with the id that it has in its block.
 pub(crate) struct Abbreviation {
     pub id: u32,
@@ -81,15 +92,14 @@ impl BitWriter {
     /// Writes an integer in 6-bit chunks without branching on its length.
     #[inline(always)]
     pub fn vbr6(&mut self, value: u64) {
-        if value >> 40 != 0 {
+        if value >> 20 != 0 {
             return self.long_vbr(value, 6);
         }
-        let quads = (value & 0xf_ffff) | ((value << 4) & 0x0fff_ff00_0000);
-        let pairs = (quads & 0x0003_ff00_03ff) | ((quads << 2) & 0x3ff0_003f_f000);
-        let chunks = (pairs & 0x01f0_1f01_f01f) | ((pairs << 1) & 0x7c07_c07c_07c0);
-        // The bits before the last chunk. Multiplying by 13/64 divides every number below 40 by 5.
-        let leading = (((value | 1).ilog2() * 13) >> 6) * 6;
-        self.fixed(chunks | (VBR6_CONTINUATIONS & ((1 << leading) - 1)), leading + 6);
+        let value = value as u32;
+        let pairs = (value & 0x3ff) | ((value << 2) & 0x3f_f000);
+        let chunks = (pairs & 0x1_f01f) | ((pairs << 1) & 0x7c_07c0);
+        let (continuations, width) = VBR6_SHAPES[(value | 1).ilog2() as usize];
+        self.fixed((chunks | continuations).into(), width);
     }
 
     /// Pads to a 32-bit boundary, which leaves nothing pending.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::record::{Fields, int_type, lookup_optional, symbol, undefined};
 use super::types::TypeTable;
-use crate::bitstream::BlockReader;
+use crate::bitstream::{BlockReader, Operands};
 use crate::codes::attribute as code;
 use crate::error::{Result, ensure, invalid, unknown, unsupported};
 
@@ -26,7 +26,7 @@ pub struct AttributeTable {
 
 impl AttributeTable {
     pub fn read_groups(&mut self, m: &Module, types: &TypeTable, mut reader: BlockReader<'_>) -> Result<()> {
-        let (mut operands, mut attrs) = (Vec::new(), Vec::new());
+        let (mut operands, mut attrs) = (Operands::default(), Vec::new());
         while let Some(code) = reader.next_record(&mut operands)? {
             if code != code::GROUP {
                 return Err(unknown("attribute group record", code));
@@ -44,13 +44,13 @@ impl AttributeTable {
 
     /// A list has room for every position up to its last, so `budget` bounds the room that all of them take together.
     pub fn read_lists(&mut self, m: &Module, mut reader: BlockReader<'_>, mut budget: usize) -> Result<()> {
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         while let Some(code) = reader.next_record(&mut operands)? {
             if code != code::LIST {
                 return Err(unknown("attribute list record", code));
             }
             let mut sets = SmallVec::<[AttrSet; 16]>::from_elem(AttrSet::EMPTY, 2);
-            for id in &operands {
+            for id in &*operands {
                 let &(position, set) = self.groups.get(id).ok_or_else(|| undefined("attribute group", *id))?;
                 let added = (position + 1).saturating_sub(sets.len());
                 budget = budget.checked_sub(added).ok_or_else(|| invalid("an attribute is on an absurd parameter"))?;

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::record::{Fields, SavedRecords, bytes, int_type, lookup, symbol, undefined, wide_int};
 use super::types::{TypeTable, is_first_class};
 use super::values::ValueTable;
-use crate::bitstream::BlockReader;
+use crate::bitstream::{BlockReader, Operands};
 use crate::codes::{constant as code, decode_signed};
 use crate::encoding;
 use crate::error::{ReadError, Result, ensure, invalid, unknown, unsupported};
@@ -22,7 +22,7 @@ pub fn read_constants(
     m: &Module,
     types: &TypeTable,
     mut reader: BlockReader<'_>,
-    operands: &mut Vec<u64>,
+    operands: &mut Operands,
     values: &mut ValueTable<'_>,
     taken_blocks: &mut Vec<TakenBlock>,
 ) -> Result<()> {

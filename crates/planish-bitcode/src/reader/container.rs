@@ -1,7 +1,7 @@
 //! Finds the module, its producer and its string table in a file.
 
 use super::record::bytes;
-use crate::bitstream::{Block, BlockReader, Entry};
+use crate::bitstream::{Block, BlockReader, Entry, Operands};
 use crate::codes::{MAGIC, STRING_ENTRY, WRAPPER_MAGIC, block, identification};
 use crate::error::{Result, ensure, invalid, unsupported};
 
@@ -17,7 +17,7 @@ impl<'a> Container<'a> {
     /// Reads the outermost blocks and gives the module's.
     pub fn open(&mut self, file: &'a [u8]) -> Result<Block<'a>> {
         let stream = unwrap(file)?.strip_prefix(&MAGIC).ok_or_else(|| invalid("the magic number is missing"))?;
-        let (mut reader, mut operands, mut module) = (BlockReader::top_level(stream), Vec::new(), None);
+        let (mut reader, mut operands, mut module) = (BlockReader::top_level(stream), Operands::default(), None);
         // Archivers and the wrapper leave padding, which is too short for a block or else reads as an end marker.
         while reader.remaining_bits() > 64 {
             match reader.next(&mut operands)? {
@@ -39,9 +39,9 @@ impl<'a> Container<'a> {
     }
 
     fn identify(&mut self, block: Block<'a>) -> Result<()> {
-        let (mut reader, mut operands) = (block.enter_alone(), Vec::new());
+        let (mut reader, mut operands) = (block.enter_alone(), Operands::default());
         while let Some(code) = reader.next_record(&mut operands)? {
-            match (code, operands.as_slice()) {
+            match (code, &*operands) {
                 (identification::PRODUCER, name) => self.producer = Some(String::from_utf8_lossy(&bytes(name)).into()),
                 (identification::EPOCH, &[epoch]) if epoch != 0 => return Err(unsupported(format!("epoch {epoch}"))),
                 _ => {}
@@ -52,7 +52,7 @@ impl<'a> Container<'a> {
 
     fn read_strings(&mut self, block: Block<'a>) -> Result<()> {
         let mut reader = block.enter_alone();
-        ensure(reader.next_record(&mut Vec::new())? == Some(STRING_ENTRY), "the string table is empty")?;
+        ensure(reader.next_record(&mut Operands::default())? == Some(STRING_ENTRY), "the string table is empty")?;
         self.strings = reader.blob();
         Ok(())
     }

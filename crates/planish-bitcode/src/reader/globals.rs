@@ -10,7 +10,7 @@ use planish_ir::{
 use super::attributes::AttributeTable;
 use super::record::{Fields, SavedRecords, address_space, alignment, bytes, lookup, lookup_optional, symbol};
 use super::types::{TypeTable, is_first_class};
-use crate::bitstream::BlockReader;
+use crate::bitstream::{BlockReader, Operands};
 use crate::codes::{module as code, name};
 use crate::encoding::{LINKAGES, decode};
 use crate::error::{Result, ensure, invalid, unknown};
@@ -89,7 +89,7 @@ impl<'a> GlobalReader<'a> {
 
     /// Names the globals of a file that has no string table.
     pub fn read_names(&self, m: &mut Module, mut reader: BlockReader<'_>) -> Result<()> {
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         while self.strings.is_none()
             && let Some(code) = reader.next_record(&mut operands)?
         {

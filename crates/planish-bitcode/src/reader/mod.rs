@@ -22,7 +22,7 @@ use self::metadata::{KindTable, Segment};
 use self::record::{Fields, SavedRecords, symbol};
 use self::types::TypeTable;
 use self::values::ValueTable;
-use crate::bitstream::{BLOCK_INFO, Block, BlockInfo, Entry};
+use crate::bitstream::{BLOCK_INFO, Block, BlockInfo, Entry, Operands};
 use crate::codes::{DEFAULT_SYNC_SCOPES, block};
 use crate::error::{ReadError, Result, ensure, invalid, unsupported};
 
@@ -58,7 +58,7 @@ struct Contents<'a> {
 
 impl<'a> Contents<'a> {
     fn scan(module: Block<'a>) -> Result<Self> {
-        let (mut reader, mut operands, mut contents) = (module.enter_alone(), Vec::new(), Self::default());
+        let (mut reader, mut operands, mut contents) = (module.enter_alone(), Operands::default(), Self::default());
         loop {
             match reader.next(&mut operands)? {
                 Entry::Record(code) => _ = contents.records.push(code, &operands),
@@ -82,7 +82,7 @@ impl<'a> Contents<'a> {
     /// Passes on the operands of each record in the block of one kind.
     fn each_record(&self, id: u32, info: &BlockInfo, mut take: impl FnMut(&[u64]) -> Result<()>) -> Result<()> {
         let Some(block) = self.only(id)? else { return Ok(()) };
-        let (mut reader, mut operands) = (block.enter(info), Vec::new());
+        let (mut reader, mut operands) = (block.enter(info), Operands::default());
         while reader.next_record(&mut operands)?.is_some() {
             take(&operands)?;
         }
@@ -153,7 +153,7 @@ fn read_globals(
     contents.all(block::VALUE_NAMES).try_for_each(|block| globals.read_names(m, block.enter(info)))?;
     values.own.extend(m.globals().iter().copied().map(Value::from));
     for block in contents.all(block::CONSTANTS) {
-        read_constants(m, types, block.enter(info), &mut Vec::new(), values, taken_blocks)?;
+        read_constants(m, types, block.enter(info), &mut Operands::default(), values, taken_blocks)?;
     }
     globals.fill_in_constants(m, &values.own)?;
     Ok(globals.definitions)

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::record::{Fields, SavedRecords, address_space, int_type, lookup, symbol, undefined};
-use crate::bitstream::BlockReader;
+use crate::bitstream::{BlockReader, Operands};
 use crate::codes::types as code;
 use crate::encoding::{PRIMITIVE_TYPES, decode};
 use crate::error::{Result, ensure, invalid, unknown, unsupported};
@@ -22,7 +22,7 @@ pub struct TypeTable {
 impl TypeTable {
     pub fn read(m: &Module, mut reader: BlockReader<'_>) -> Result<Self> {
         // Only a named struct can be used before its record, so all of those are made first.
-        let (mut operands, mut records) = (Vec::new(), SavedRecords::default());
+        let (mut operands, mut records) = (Operands::default(), SavedRecords::default());
         let (mut name, mut names, mut taken) = (Symbol::EMPTY, Vec::new(), FxHashSet::default());
         let mut builder = Builder { m, table: Self::default(), made: Vec::new(), has_typed_pointers: false };
         while let Some(code) = reader.next_record(&mut operands)? {

@@ -43,14 +43,19 @@ impl<T: Copy + Eq + Hash> Ordered<T> {
 
     #[inline]
     pub fn add(&mut self, item: T) {
-        self.ids.entry(item).or_insert_with(|| {
-            self.items.push(item);
-            self.items.len() as u32 - 1
-        });
+        if !self.has(item) {
+            self.add_new(item);
+        }
+    }
+
+    #[inline(never)]
+    fn add_new(&mut self, item: T) {
+        self.ids.insert(item, self.items.len() as u32);
+        self.items.push(item);
     }
 
     /// The number of an item that has been added.
-    #[inline]
+    #[inline(always)]
     pub fn id(&self, item: T) -> u64 {
         self.ids[&item].into()
     }
@@ -88,7 +93,7 @@ impl<'m> Numbering<'m> {
             sync_scopes,
         };
         let (metadata, ()) = rayon::join(|| MetadataNumbering::new(m, surveys), || numbering.add_all(surveys));
-        metadata.constants().iter().for_each(|&constant| numbering.add_constant(constant));
+        metadata.constants(m).for_each(|constant| numbering.add_constant(constant));
         // Operands are stored as distances, so the constants that instructions use come last.
         surveys.iter().flat_map(|survey| &*survey.constants).for_each(|&constant| numbering.add_constant(constant));
         Self { metadata, ..numbering }

@@ -22,13 +22,13 @@ pub struct Survey {
 impl Survey {
     pub fn add_body(&mut self, m: &Module, body: &Body) {
         let mut last_location = None;
-        for inst in body.all_insts() {
+        body.all_insts().for_each(|inst| {
             self.add_instruction(m, body, inst);
             if let Some(location) = body.location(inst).filter(|&id| last_location.replace(id) != Some(id)) {
                 self.add_location(body, location);
             }
             body.records(inst).for_each(|record| self.add_record(m, body, record));
-        }
+        });
     }
 
     #[inline]

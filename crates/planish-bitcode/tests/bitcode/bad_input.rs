@@ -1,11 +1,13 @@
 //! Damaged files get an error, or are read as some other module. They never cause a panic.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use planish_bitcode::WriteOptions;
 use planish_ir::MAX_NESTING;
+use planish_verify::verify_module;
 
-use crate::{MODULES, assemble, rewritten};
+use crate::{MODULES, assemble, rewritten, written};
 
-const DAMAGES_PER_FILE: u64 = 3000;
+const DAMAGES_PER_FILE: u64 = 2000;
 
 /// A fixed sequence of well-mixed numbers.
 fn scrambled(seed: u64) -> usize {
@@ -23,13 +25,29 @@ fn damaged(file: &[u8], seed: u64) -> Vec<u8> {
     file
 }
 
+/// Whether the file is still a valid module. If so, it must also be written as one.
+fn is_accepted(file: &[u8]) -> Result<bool> {
+    let Some(m) = planish_bitcode::read(file).ok().filter(|m| verify_module(m).is_clean()) else { return Ok(false) };
+    let again = planish_bitcode::read(&written(&m, &WriteOptions::default())?)?;
+    assert!(verify_module(&again).is_clean());
+    Ok(true)
+}
+
 #[test]
 fn damage_anywhere_is_survived() -> Result<()> {
     for (name, text) in MODULES {
         let original = assemble(text)?;
         for file in [rewritten(&original)?, original] {
-            let refused = (0..DAMAGES_PER_FILE).filter(|&seed| planish_bitcode::read(&damaged(&file, seed)).is_err());
-            assert!(refused.count() as u64 > DAMAGES_PER_FILE / 10, "{name}: damage goes unnoticed");
+            assert!(is_accepted(&file)?, "{name} is refused before any damage");
+            let mut accepted = 0;
+            for seed in 0..DAMAGES_PER_FILE {
+                accepted +=
+                    u64::from(is_accepted(&damaged(&file, seed)).with_context(|| format!("{name}, seed {seed}"))?);
+            }
+            assert!(
+                (1..DAMAGES_PER_FILE * 9 / 10).contains(&accepted),
+                "{name}: {accepted} damaged files were accepted"
+            );
         }
     }
     Ok(())

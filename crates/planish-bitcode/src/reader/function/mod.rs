@@ -18,12 +18,13 @@ use super::globals::Definition;
 use super::metadata::{MetadataIds, Segment};
 use super::record::{Fields, lookup, lookup_optional, symbol, undefined};
 use super::values::ValueTable;
-use crate::bitstream::{Block, BlockReader, Entry};
+use crate::bitstream::{Block, BlockReader, Entry, Operands};
 use crate::codes::{block, function as code, name};
 use crate::error::{Result, ensure, invalid, unknown};
 
-/// About how much of a function's block one instruction takes, with its share of names and metadata.
-const BYTES_PER_INSTRUCTION: usize = 6;
+/// Fewer bytes than an instruction takes. Room for too many is given back at the end, and too little costs more.
+const BYTES_PER_INSTRUCTION: usize = 2;
+const MOST_RESERVED_INSTRUCTIONS: usize = 1 << 14;
 
 /// What a function's block holds.
 pub struct Function {
@@ -36,7 +37,7 @@ pub struct Function {
 pub struct FunctionReader<'a> {
     m: &'a Module,
     tables: &'a Tables,
-    record: Vec<u64>,
+    record: Operands,
     scratch: Scratch<'a>,
 }
 
@@ -76,7 +77,7 @@ impl<'a> FunctionReader<'a> {
         Self {
             m,
             tables,
-            record: Vec::new(),
+            record: Operands::default(),
             scratch: Scratch { values: tables.values.continued(), ..Scratch::default() },
         }
     }
@@ -84,7 +85,8 @@ impl<'a> FunctionReader<'a> {
     pub fn read(&mut self, definition: &Definition, block: Block<'_>, segment: Segment) -> Result<Function> {
         let Self { m, tables, ref mut record, ref mut scratch } = *self;
         let signature = m.signature(m.global(definition.function).value_type).expect("checked with the function");
-        let mut body = BodyLoader::new(&signature.params, block.len() / BYTES_PER_INSTRUCTION);
+        let mut body =
+            BodyLoader::new(&signature.params, MOST_RESERVED_INSTRUCTIONS.min(block.len() / BYTES_PER_INSTRUCTION));
         body.personality = lookup_optional(&tables.values.own, definition.personality, "value")?;
         scratch.reset();
         scratch.values.own.extend(body.arguments().map(Value::from));
@@ -118,7 +120,7 @@ impl Scratch<'_> {
 }
 
 impl BodyReader<'_, '_> {
-    fn read(mut self, mut reader: BlockReader<'_>, record: &mut Vec<u64>) -> Result<Function> {
+    fn read(mut self, mut reader: BlockReader<'_>, record: &mut Operands) -> Result<Function> {
         let (mut metadata, mut taken_blocks) = (Vec::new(), Vec::new());
         loop {
             match reader.next(record)? {
@@ -234,7 +236,7 @@ impl BodyReader<'_, '_> {
         Ok(())
     }
 
-    fn read_names(&mut self, mut reader: BlockReader<'_>, record: &mut Vec<u64>) -> Result<()> {
+    fn read_names(&mut self, mut reader: BlockReader<'_>, record: &mut Operands) -> Result<()> {
         while let Some(code) = reader.next_record(record)? {
             let mut fields = Fields(record);
             let id = fields.next()?;
@@ -258,7 +260,7 @@ impl BodyReader<'_, '_> {
     fn read_attachments(
         &mut self,
         mut reader: BlockReader<'_>,
-        record: &mut Vec<u64>,
+        record: &mut Operands,
         of_function: &mut Vec<(MdKind, Md)>,
     ) -> Result<()> {
         let Scratch { insts, attachments, .. } = &mut *self.scratch;

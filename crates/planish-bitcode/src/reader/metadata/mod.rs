@@ -13,7 +13,7 @@ pub use segment::{Item, MetadataIds, Segment};
 
 use super::record::{Fields, SavedRecords, bytes, lookup, symbol, undefined};
 use super::{Tables, in_order};
-use crate::bitstream::{Block, BlockReader, Entry};
+use crate::bitstream::{Block, BlockReader, Entry, Operands};
 use crate::codes::{block, function, metadata as code};
 use crate::error::{Result, ensure, invalid};
 
@@ -64,6 +64,7 @@ pub fn load(
         tables.metadata.push(item.plain()?);
     }
     in_order(segments.par_iter_mut().chain(&mut own).map(|segment| segment.resolve(m, &tables.metadata)))?;
+    m.nodes.reserve_for(segments.iter().chain(&own).map(|segment| &segment.nodes));
     for segment in segments.iter_mut().chain(&mut own) {
         m.nodes.append(&std::mem::take(&mut segment.nodes));
     }
@@ -73,7 +74,8 @@ pub fn load(
 
 /// The metadata block of a function, which comes before its first instruction.
 fn function_segment(m: &Module, tables: &Tables, function: Block<'_>) -> Result<Segment> {
-    let (mut outer, mut operands, mut segment) = (function.enter(&tables.info), Vec::new(), Segment::default());
+    let (mut outer, mut operands, mut segment) =
+        (function.enter(&tables.info), Operands::default(), Segment::default());
     loop {
         match outer.next(&mut operands)? {
             Entry::Block(found) if found.id == block::METADATA => {
@@ -98,7 +100,7 @@ struct ModuleRecords {
 
 impl ModuleRecords {
     fn read(&mut self, m: &Module, tables: &Tables, mut reader: BlockReader<'_>) -> Result<()> {
-        let (mut operands, mut segment) = (Vec::new(), Segment::default());
+        let (mut operands, mut segment) = (Operands::default(), Segment::default());
         while let Some(code) = reader.next_record(&mut operands)? {
             match code {
                 code::NAME | code::NAMED | code::KIND | code::GLOBAL_ATTACHMENT => {
@@ -121,7 +123,7 @@ impl ModuleRecords {
     fn read_indexed(&mut self, m: &Module, tables: &Tables, reader: &mut BlockReader<'_>, length: u64) -> Result<()> {
         let damaged = || invalid("the metadata index does not match the records");
         ensure(length <= reader.remaining_bits() as u64, "the metadata index lies outside its block")?;
-        let (start, mut steps) = (reader.position(), Vec::new());
+        let (start, mut steps) = (reader.position(), Operands::default());
         let end = start + length as usize;
         let first = reader.clone();
         reader.seek(end);
@@ -129,7 +131,7 @@ impl ModuleRecords {
             return Err(damaged());
         }
         let (mut bounds, mut position) = (vec![start], start);
-        for step in steps {
+        for &step in &*steps {
             position = position.saturating_add(step.try_into().unwrap_or(usize::MAX));
             if position < end && position - bounds[bounds.len() - 1] >= SHARE_BITS {
                 bounds.push(position);
@@ -137,7 +139,7 @@ impl ModuleRecords {
         }
         bounds.push(end);
         let share = |bounds: &[usize]| {
-            let (mut reader, mut operands, mut segment) = (first.clone(), Vec::new(), Segment::default());
+            let (mut reader, mut operands, mut segment) = (first.clone(), Operands::default(), Segment::default());
             reader.seek(bounds[0]);
             while reader.position() < bounds[1] {
                 let code = reader.next_record(&mut operands)?.ok_or_else(damaged)?;

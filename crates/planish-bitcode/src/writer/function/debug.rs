@@ -33,7 +33,7 @@ impl BodyWriter<'_> {
     /// A zero, then the operands of an instruction's location record, and how many of them all are needed.
     #[inline]
     fn location_fields(&self, location: &Location) -> ([u64; 8], usize) {
-        let number = |md| self.numbering.metadata.number(self.m, md);
+        let number = |md| self.numbering.metadata.number(md);
         let fields = [
             0,
             location.line.into(),
@@ -51,7 +51,7 @@ impl BodyWriter<'_> {
     /// The id of a node for the location.
     fn location_id(&mut self, location: &Location) -> u64 {
         if location.distinct_node.is_node() {
-            return self.numbering.metadata.node_id(location.distinct_node);
+            return self.numbering.metadata.id(location.distinct_node);
         }
         // A node's record starts with `distinct`, and its scope cannot be null.
         let (mut fields, length) = self.location_fields(location);
@@ -61,7 +61,7 @@ impl BodyWriter<'_> {
 
     fn debug_record(&mut self, record: &DebugRecord, location: &Location) {
         let (m, body, numbering) = (self.m, self.body, self.numbering);
-        let id = |md| numbering.metadata.number(m, md).saturating_sub(1);
+        let id = |md| numbering.metadata.id(md);
         let mut code = encode(&DEBUG_RECORDS, record.kind);
         let mut fields = SmallVec::<[u64; 7]>::from_slice(&[self.location_id(location), id(record.variable)]);
         if record.kind != RecordKind::Label {
@@ -94,7 +94,7 @@ impl BodyWriter<'_> {
     /// The id of the metadata that an operand wraps, or of new metadata that wraps the operand.
     pub(super) fn metadata_id(&mut self, value: Value) -> u64 {
         if let Some(md) = metadata_argument(self.m, value) {
-            return self.numbering.metadata.number(self.m, md).saturating_sub(1);
+            return self.numbering.metadata.id(md);
         }
         let ty = self.numbering.types.id(self.body.type_of(self.m, value));
         self.local_metadata(metadata::VALUE, &[ty, self.value_id(value).into()])

@@ -139,7 +139,8 @@ impl BodyWriter<'_> {
             push_attachments(self.numbering, own, &mut self.scratch.record);
             self.scratch.attachments.record(metadata::ATTACHMENT, &self.scratch.record);
         }
-        for (inst, position) in body.all_insts().zip(0..) {
+        let mut position = 0;
+        body.all_insts().for_each(|inst| {
             self.instruction(inst);
             self.next_value += u32::from(body.ty(inst) != Type::VOID);
             self.debug_info(inst);
@@ -150,7 +151,8 @@ impl BodyWriter<'_> {
                 push_attachments(self.numbering, self.m.attached(body.attachments(inst)), record);
                 metadata_forms::record(attachments, metadata::ATTACHMENT, record);
             }
-        }
+            position += 1;
+        });
     }
 
     /// Writes the record that has been gathered.

@@ -7,10 +7,11 @@ use std::io;
 
 pub use numbering::MetadataNumbering;
 use planish_compat::Dialect;
-use planish_ir::{Md, MdKind, Module, Symbol};
+use planish_ir::{Md, MdKind, Module};
 use rayon::prelude::*;
 
 use self::nodes::NodeEncoder;
+use self::numbering::Class;
 use super::MODULE_WIDTH;
 use super::abbreviations::metadata as forms;
 use super::numbering::Numbering;
@@ -23,14 +24,14 @@ const NODES_PER_TASK: usize = 4096;
 pub struct MetadataBlock<'a> {
     m: &'a Module,
     before_strings: Vec<u8>,
-    strings: &'a [Symbol],
+    strings: &'a [Md],
     text_length: usize,
     after_strings: Vec<u8>,
 }
 
 impl<'a> MetadataBlock<'a> {
     pub fn new(numbering: &'a Numbering<'_>, dialect: Dialect) -> Self {
-        let (m, strings) = (numbering.m, &*numbering.metadata.strings);
+        let (m, strings) = (numbering.m, numbering.metadata.members(Class::String));
         let ((lengths, text_length), after_strings) =
             rayon::join(|| string_lengths(m, strings), || records_after_strings(numbering, dialect));
         let mut front = BitWriter::inside(forms::WIDTH);
@@ -59,17 +60,21 @@ impl<'a> MetadataBlock<'a> {
 
     pub fn write_to(&self, out: &mut impl io::Write) -> io::Result<()> {
         out.write_all(&self.before_strings)?;
-        self.strings.iter().try_for_each(|&string| out.write_all(self.m.bytes(string)))?;
+        self.strings.iter().try_for_each(|&string| out.write_all(text(self.m, string)))?;
         out.write_all(&[0; 4][..self.text_length.next_multiple_of(4) - self.text_length])?;
         out.write_all(&self.after_strings)
     }
 }
 
+fn text(m: &Module, string: Md) -> &[u8] {
+    m.as_md_bytes(string).unwrap_or_default()
+}
+
 /// The encoded lengths of the strings, and their sum.
-fn string_lengths(m: &Module, strings: &[Symbol]) -> (Vec<u8>, usize) {
+fn string_lengths(m: &Module, strings: &[Md]) -> (Vec<u8>, usize) {
     let mut lengths = BitWriter::top_level();
     let total =
-        strings.iter().map(|&string| m.bytes(string).len()).inspect(|&length| lengths.vbr6(length as u64)).sum();
+        strings.iter().map(|&string| text(m, string).len()).inspect(|&length| lengths.vbr6(length as u64)).sum();
     (lengths.finish(), total)
 }
 
@@ -95,14 +100,14 @@ impl Share {
 
 fn records_after_strings(numbering: &Numbering<'_>, dialect: Dialect) -> Vec<u8> {
     let (m, metadata) = (numbering.m, &numbering.metadata);
-    let mut shares = vec![Share::of(metadata.constants(), |constant, record| {
+    let mut shares = vec![Share::of(&Vec::from_iter(metadata.constants(m)), |constant, record| {
         record.extend([numbering.types.id(m.constant_type(constant)), numbering.constant_id(constant)]);
         code::VALUE
     })];
     let encoder = NodeEncoder::new(m, metadata, dialect);
     let encode = |md, record: &mut Vec<u64>| encoder.encode(m.node(md).expect("only nodes are listed"), record);
-    let nodes = metadata.distinct.par_chunks(NODES_PER_TASK).chain(metadata.uniqued.par_chunks(NODES_PER_TASK));
-    shares.par_extend(nodes.map(|nodes| Share::of(nodes, encode)));
+    let chunks = |class| metadata.members(class).par_chunks(NODES_PER_TASK);
+    shares.par_extend(chunks(Class::Distinct).chain(chunks(Class::Uniqued)).map(|nodes| Share::of(nodes, encode)));
 
     let mut out = BitWriter::inside(forms::WIDTH);
     write_indexed(&mut out, shares);
@@ -134,7 +139,7 @@ fn write_roots(out: &mut BitWriter, numbering: &Numbering<'_>) {
     let (m, mut record) = (numbering.m, Vec::new());
     for (name, nodes) in &m.named_metadata {
         out.text_record(code::NAME, &[], m.bytes(*name));
-        out.record(code::NAMED, &Vec::from_iter(nodes.iter().map(|&node| numbering.metadata.node_id(node))));
+        out.record(code::NAMED, &Vec::from_iter(nodes.iter().map(|&node| numbering.metadata.id(node))));
     }
     for &id in m.globals().iter().filter(|&&id| !m.global(id).metadata.is_empty() && m.body(id).is_none()) {
         record.clear();
@@ -147,6 +152,6 @@ fn write_roots(out: &mut BitWriter, numbering: &Numbering<'_>) {
 #[inline]
 pub fn push_attachments(numbering: &Numbering<'_>, entries: &[(MdKind, Md)], record: &mut Vec<u64>) {
     for &(kind, node) in entries {
-        record.extend_from_slice(&[numbering.kinds.id(kind), numbering.metadata.node_id(node)]);
+        record.extend_from_slice(&[numbering.kinds.id(kind), numbering.metadata.id(node)]);
     }
 }

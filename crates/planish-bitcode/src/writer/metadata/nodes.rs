@@ -51,7 +51,7 @@ impl<'a> NodeEncoder<'a> {
 
     /// Fills in the record and gives its code.
     pub fn encode(&self, node: Node<'_>, record: &mut Vec<u64>) -> u32 {
-        let (m, number) = (self.m, |&md: &Md| self.numbering.number(self.m, md));
+        let (m, number) = (self.m, |&md: &Md| self.numbering.number(md));
         let Some(layout) = Layout::of(node.kind) else {
             record.extend(node.operands.iter().map(number));
             return if node.distinct { code::DISTINCT_TUPLE } else { code::TUPLE };
@@ -77,12 +77,12 @@ impl<'a> NodeEncoder<'a> {
         let m = self.m;
         let int = |field| m.as_md_int(node.operand(field));
         let word = match slot {
-            Slot::Ref(field) => self.numbering.number(m, node.operand(field)),
-            Slot::NonNullRef(field) => self.numbering.number(m, node.operand(field)).saturating_sub(1),
+            Slot::Ref(field) => self.numbering.number(node.operand(field)),
+            Slot::NonNullRef(field) => self.numbering.id(node.operand(field)),
             Slot::Int(field) => int(field).unwrap_or(0),
             Slot::Size(field) if !sizes_are_refs => int(field).unwrap_or(0),
             Slot::Size(field) | Slot::ConstantRef(field) | Slot::ExpressionRef(field) => {
-                self.numbering.number(m, stand_in(m, slot, node.operand(field)))
+                self.numbering.number(stand_in(m, slot, node.operand(field)))
             }
             Slot::IntOr(field, absent) => int(field).unwrap_or(absent),
             Slot::OneBased(field) => int(field).map_or(0, |value| value + 1),

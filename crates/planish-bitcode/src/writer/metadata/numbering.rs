@@ -2,25 +2,28 @@
 //!
 //! LLVM reads a forward reference from a uniqued node slowly, so those come after all that they name.
 
-use planish_ir::{Md, Module, NodeMap, Symbol, Value};
+use planish_ir::{Md, Module, NodeMap, Value};
 
 use super::nodes::stand_ins;
-use crate::writer::numbering::Ordered;
 use crate::writer::survey::Survey;
 
-/// A node's entry while its operands are being numbered. Other entries are 0, or its place as [`place`] gives it.
-const ENTERED: u32 = 1;
-
-fn place(index: usize, distinct: bool) -> u32 {
-    (index as u32 + 1) << 1 | u32::from(distinct)
+/// The runs of ids, in order.
+#[derive(Clone, Copy)]
+pub enum Class {
+    String,
+    Constant,
+    Distinct,
+    Uniqued,
 }
+
+/// The place of a uniqued node while its operands are being numbered.
+const ENTERED: u32 = 1;
 
 #[derive(Default)]
 pub struct MetadataNumbering {
-    pub(super) strings: Ordered<Symbol>,
-    constants: Ordered<Value>,
-    pub(super) distinct: Vec<Md>,
-    pub(super) uniqued: Vec<Md>,
+    members: [Vec<Md>; 4],
+    first_ids: [u32; 4],
+    /// The index among the members of its class plus one, then two bits for the class. Zero for what has no id.
     places: NodeMap<u32>,
 }
 
@@ -32,37 +35,44 @@ impl MetadataNumbering {
         sets.chain(m.globals().iter().flat_map(|&id| &m.global(id).metadata)).for_each(|entry| walk.add(entry.1));
         m.named_metadata.iter().flat_map(|entry| &entry.1).for_each(|&md| walk.add(md));
         surveys.iter().flat_map(|survey| &survey.metadata).for_each(|&md| walk.add(md));
-        walk.numbering
+        let mut numbering = walk.numbering;
+        for class in 1..numbering.members.len() {
+            numbering.first_ids[class] = numbering.first_ids[class - 1] + numbering.members[class - 1].len() as u32;
+        }
+        numbering
+    }
+
+    fn place(&mut self, md: Md, class: Class) {
+        let members = &mut self.members[class as usize];
+        members.push(md);
+        *self.places.get_mut(md) = (members.len() as u32) << 2 | class as u32;
+    }
+
+    pub fn members(&self, class: Class) -> &[Md] {
+        &self.members[class as usize]
     }
 
     /// The constants that metadata wraps.
-    pub fn constants(&self) -> &[Value] {
-        &self.constants
+    pub fn constants(&self, m: &Module) -> impl Iterator<Item = Value> {
+        self.members(Class::Constant).iter().filter_map(|&md| m.as_md_value(md))
     }
 
     /// How many ids the module defines.
     pub fn count(&self) -> u64 {
-        (self.strings.len() + self.constants.len() + self.distinct.len() + self.uniqued.len()) as u64
+        self.members.iter().map(|members| members.len() as u64).sum()
     }
 
-    /// The id of a node.
+    /// The id of any metadata plus one, or zero for null. That is the place zero, as the first class starts at zero.
     #[inline]
-    pub fn node_id(&self, node: Md) -> u64 {
-        let place = self.places.get(node);
-        let skipped = if place & 1 == 0 { self.distinct.len() } else { 0 };
-        (self.strings.len() + self.constants.len() + skipped) as u64 + u64::from(place >> 1) - 1
+    pub fn number(&self, md: Md) -> u64 {
+        let place = self.places.get(md);
+        (self.first_ids[place as usize % 4] + (place >> 2)).into()
     }
 
-    /// The id of any metadata plus one, or zero for null.
+    /// The id of metadata that is not null.
     #[inline]
-    pub fn number(&self, m: &Module, md: Md) -> u64 {
-        if md.is_node() {
-            self.node_id(md) + 1
-        } else if let Some(string) = md.as_string() {
-            self.strings.id(string) + 1
-        } else {
-            m.as_md_value(md).map_or(0, |constant| self.strings.len() as u64 + self.constants.id(constant) + 1)
-        }
+    pub fn id(&self, md: Md) -> u64 {
+        self.number(md).saturating_sub(1)
     }
 }
 
@@ -71,7 +81,7 @@ struct Walk<'m> {
     numbering: MetadataNumbering,
     /// The nodes that have been entered, each with its operands that are still to come. A distinct one is null here.
     stack: Vec<(Md, &'m [Md])>,
-    /// The first distinct node that has not been entered. They wait, so that no cycle passes through a uniqued node.
+    /// The first distinct node that has not been entered. They wait, which breaks most cycles.
     next_distinct: usize,
 }
 
@@ -80,7 +90,7 @@ impl<'m> Walk<'m> {
     fn add(&mut self, root: Md) {
         self.meet(root);
         self.empty_stack();
-        while let Some(&node) = self.numbering.distinct.get(self.next_distinct) {
+        while let Some(&node) = self.numbering.members(Class::Distinct).get(self.next_distinct) {
             self.next_distinct += 1;
             self.enter(node, Md::NULL);
             self.empty_stack();
@@ -100,29 +110,28 @@ impl<'m> Walk<'m> {
             }
             self.stack.pop();
             if !node.is_null() {
-                *self.numbering.places.get_mut(node) = place(self.numbering.uniqued.len(), false);
-                self.numbering.uniqued.push(node);
+                self.numbering.place(node, Class::Uniqued);
             }
         }
     }
 
     #[inline(always)]
     fn meet(&mut self, md: Md) {
+        if self.numbering.places.get(md) != 0 {
+            return;
+        }
         if md.is_node() {
-            if self.numbering.places.get(md) == 0 {
-                self.meet_new_node(md);
-            }
-        } else if let Some(string) = md.as_string() {
-            self.numbering.strings.add(string);
-        } else if let Some(constant) = self.m.as_md_value(md) {
-            self.numbering.constants.add(constant);
+            self.meet_new_node(md);
+        } else if md.as_string().is_some() {
+            self.numbering.place(md, Class::String);
+        } else if self.m.as_md_value(md).is_some() {
+            self.numbering.place(md, Class::Constant);
         }
     }
 
     fn meet_new_node(&mut self, md: Md) {
         if self.m.node(md).is_some_and(|node| node.distinct) {
-            *self.numbering.places.get_mut(md) = place(self.numbering.distinct.len(), true);
-            self.numbering.distinct.push(md);
+            self.numbering.place(md, Class::Distinct);
         } else {
             *self.numbering.places.get_mut(md) = ENTERED;
             self.enter(md, md);
