@@ -16,9 +16,9 @@ impl Rewriter<'_> {
         let position = usize::from(operands[0].is_constant());
         let source = operands.get(position)?.as_inst()?;
         let opcode = Some(self.body.opcode(source)).filter(|it| matches!(it, Opcode::Select | Opcode::Phi))?;
-        if !operands[position + 1..].iter().all(|operand| operand.is_constant())
-            || self.operation().opcode == Opcode::Select
-        {
+        // Aggregates go the other way: a phi of them is split.
+        let is_excluded = matches!(self.operation().opcode, Opcode::Select | Opcode::InsertValue);
+        if is_excluded || !operands[position + 1..].iter().all(|operand| operand.is_constant()) {
             return None;
         }
         if opcode == Opcode::Select {
