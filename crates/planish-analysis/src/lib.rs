@@ -4,6 +4,7 @@ mod alias;
 mod capture;
 pub mod fold;
 mod pointer;
+mod target;
 pub mod value_facts;
 
 pub use alias::{Alias, AliasAnalysis, Extent, MemoryLocation, Transfer, common_type_tag};
@@ -18,3 +19,4 @@ pub use cache::{Analyses, Analysis};
 pub use call_graph::{CallGraph, Components, UseCount};
 pub use cold::ColdBlocks;
 pub use loops::{Loop, LoopForest};
+pub use target::TargetFeatures;

@@ -1,5 +1,6 @@
 //! Whether a callee's code may run under a caller's attributes, and what those become once it does.
 
+use planish_analysis::TargetFeatures;
 use planish_ir::{Attr, AttrKind, AttrKinds, AttrList, AttrSet, Module, Position};
 use rustc_hash::FxHashMap;
 
@@ -91,19 +92,13 @@ impl<'m> Pair<'m> {
         self.has(NullPointerIsValid) != (false, true)
             && (self.has(StrictFP).0 == self.has(StrictFP).1)
             && (is_forced || (is_alike && keeps_bans))
-            && self.has_callees_features(passes_vectors && !is_forced)
+            && (is_forced || self.has_callees_features(passes_vectors))
     }
 
     /// Whether the caller may use every instruction that the callee may. If `exactly`, it may also use no more.
     fn has_callees_features(self, exactly: bool) -> bool {
-        let ((own, needed), (own_cpu, needed_cpu)) = (self.strings("target-features"), self.strings("target-cpu"));
-        let enabled = |list: Option<&'m [u8]>| {
-            list.unwrap_or_default().split(|&byte| byte == b',').filter(|f| f.starts_with(b"+"))
-        };
-        let covers = |all, some| enabled(some).all(|feature| enabled(all).any(|other| other == feature));
-        (own_cpu == needed_cpu || needed_cpu.is_none() || (self.has(AlwaysInline).1 && !exactly))
-            && covers(own, needed)
-            && (!exactly || covers(needed, own))
+        let [own, needed] = [self.caller, self.callee].map(|list| TargetFeatures::of(self.m, list));
+        if exactly { own == needed } else { own.covers(&needed) }
     }
 
     fn merged(self) -> AttrList {

@@ -1,0 +1,180 @@
+use std::fmt::Write;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
+
+use planish_analysis::{Analyses, Analysis, Loop, LoopForest};
+use planish_ir::{AttrList, Block, Body, Dominators, Global, GlobalKind, Module, Type, Value, Variable};
+use planish_pass::{CallGraphContext, CallGraphVisitor, FunctionContext, PassError, PassResult, Pipeline, Runner, Step};
+
+fn run(text: &str, threads: usize, steps: Vec<Step>) -> Result<String, String> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+        let mut module = planish_text::read(text.as_bytes()).unwrap();
+        Runner::default().run(&Pipeline::new(steps).unwrap(), &mut module).map_err(|error| error.to_string())?;
+        Ok(planish_text::module_to_string(&module))
+    })
+}
+
+fn name(cx: &FunctionContext<'_>) -> String {
+    cx.module.text(cx.module.global(cx.id).name()).into_owned()
+}
+
+/// Functions that are large enough to be handed to threads one by one.
+fn many_functions(count: usize) -> String {
+    let filler = "  add i32 1, 2\n".repeat(600);
+    (0..count).map(|index| format!("define void @f{index}() {{\n{filler}  ret void\n}}\n")).collect()
+}
+
+const LOOPS: &str = "define void @f(i1 %c) {
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  br i1 %c, label %inner, label %outer
+}";
+
+struct InstCount(usize);
+
+impl Analysis for InstCount {
+    fn compute(_: &Module, body: &Body, _: &Analyses) -> InstCount {
+        InstCount(body.live_inst_count())
+    }
+}
+
+#[test]
+fn analyses_last_exactly_as_long_as_what_they_saw() {
+    let pass = |cx: &mut FunctionContext<'_>| {
+        let (tree, count) = (cx.analysis::<Dominators>(), cx.analysis::<InstCount>());
+        assert!(Rc::ptr_eq(&count, &cx.analysis()));
+        cx.body.before(cx.module, cx.body.terminator(Block::ENTRY)).freeze(Value::TRUE);
+        assert_eq!(cx.analysis::<InstCount>().0, count.0 + 1);
+        assert!(Rc::ptr_eq(&tree, &cx.analysis()));
+        let added = cx.body.split_edge(Block::ENTRY, 0);
+        assert!(cx.analysis::<Dominators>().is_reachable(added) && !tree.is_reachable(added));
+        Ok(())
+    };
+    run(LOOPS, 1, vec![Step::function("edit", pass)]).unwrap();
+}
+
+struct Hen;
+struct Egg;
+
+impl Analysis for Hen {
+    fn compute(m: &Module, body: &Body, analyses: &Analyses) -> Hen {
+        analyses.get::<Egg>(m, body);
+        Hen
+    }
+}
+
+impl Analysis for Egg {
+    fn compute(m: &Module, body: &Body, analyses: &Analyses) -> Egg {
+        analyses.get::<Hen>(m, body);
+        Egg
+    }
+}
+
+#[test]
+fn a_cycle_of_analyses_is_an_error_that_prints_it() {
+    let pass = |cx: &mut FunctionContext<'_>| {
+        cx.analysis::<Hen>();
+        Ok(())
+    };
+    let error = run(LOOPS, 1, vec![Step::function("ask", pass)]).unwrap_err().replace("pass_manager::running::", "");
+    assert_eq!(error, "pass 'ask' failed on function @f: it panicked: analyses need each other: Hen -> Egg -> Hen");
+}
+
+#[test]
+fn the_first_failure_in_module_order_is_reported() {
+    let pass = |cx: &mut FunctionContext<'_>| if name(cx).ends_with('7') { Err(PassError::new("no")) } else { Ok(()) };
+    for threads in [1, 8] {
+        let error = run(&many_functions(40), threads, vec![Step::function("picky", pass)]).unwrap_err();
+        assert_eq!(error, "pass 'picky' failed on function @f7: no");
+    }
+}
+
+#[test]
+fn requests_are_settled_alike_at_any_thread_count() {
+    let pass = |cx: &mut FunctionContext<'_>| {
+        let m = cx.module;
+        let hook = m.declare_function(format!("hook{}", name(cx).len()), m.function_type(Type::VOID, &[Type::PTR], false), AttrList::EMPTY);
+        let text = m.byte_array(name(cx).as_bytes());
+        let variable = Variable { initializer: Some(text), ..Variable::default() };
+        let label = m.request_global(cx.id, Global::new(m.symbol("label"), m.constant_type(text), GlobalKind::Variable(variable)), None);
+        cx.body.before(m, cx.body.terminator(Block::ENTRY)).call(hook, &[label.into()]);
+        Ok(())
+    };
+    let outputs = [1, 2, 16].map(|threads| run(&many_functions(40), threads, vec![Step::function("trace", pass)]).unwrap());
+    assert!(outputs[0].contains("@label = global [2 x i8] c\"f0\"\n@label.1 = global [2 x i8] c\"f1\"\n"));
+    assert!(outputs.iter().all(|output| *output == outputs[0]));
+}
+
+type Log = Arc<Mutex<Vec<String>>>;
+
+fn logger(log: &Log, label: &'static str) -> Step {
+    let log = log.clone();
+    Step::function(label, move |cx: &mut FunctionContext<'_>| {
+        log.lock().unwrap().push(format!("{label} {}", name(cx)));
+        Ok(())
+    })
+}
+
+#[test]
+fn only_optimisations_skip_optnone_functions_and_on_change_skips_unchanged_ones() {
+    let (log, text) = (Log::default(), "define void @a() noinline optnone { ret void } define void @b() { ret void }");
+    let edit = |cx: &mut FunctionContext<'_>| {
+        cx.body.before(cx.module, cx.body.terminator(Block::ENTRY)).freeze(Value::TRUE);
+        Ok(())
+    };
+    let edit = Step::on_change(Step::function("edit", edit).optimisation(), vec![logger(&log, "changed")]);
+    run(text, 1, vec![logger(&log, "any"), edit]).unwrap();
+    assert_eq!(*log.lock().unwrap(), ["any a", "any b", "changed b"]);
+}
+
+#[test]
+fn loop_passes_run_back_to_back_from_the_inside_out() {
+    let log = Log::default();
+    let step = |label: &'static str| {
+        let log = log.clone();
+        Step::each_loop(label, move |cx: &mut FunctionContext<'_>, forest: &LoopForest, this: Loop| {
+            log.lock().unwrap().push(format!("{label} {}", cx.module.text(cx.body.block_name(forest.header(this)))));
+            cx.body.split_edge(Block::ENTRY, 0);
+            Ok(())
+        })
+    };
+    run(LOOPS, 1, vec![step("first"), step("second")]).unwrap();
+    assert_eq!(*log.lock().unwrap(), ["first inner", "second inner", "first outer", "second outer"]);
+}
+
+/// Logs which callees it sees finished, and then makes each indirect call go to the function in its only argument.
+#[derive(Clone)]
+struct Watcher(Log);
+
+impl CallGraphVisitor for Watcher {
+    fn run(&self, cx: &mut CallGraphContext<'_, '_>) -> PassResult {
+        let (m, mut line) = (cx.function.module, name(cx.function));
+        for call in cx.function.body.all_insts().filter(|&inst| cx.function.body.opcode(inst).is_call()).collect::<Vec<_>>() {
+            match cx.function.body.direct_callee(m, call) {
+                Some(id) if cx.callee(id).is_some() => write!(line, " {}", m.text(m.global(id).name())).unwrap(),
+                Some(_) => {}
+                None => cx.function.body.set_operand(call, 0, cx.function.body.operand(call, 1)),
+            }
+        }
+        self.0.lock().unwrap().push(line);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_function_sees_exactly_its_callees_of_lower_rank() {
+    let text = "
+        define void @top(ptr %p) { call void @even(ptr %p) call void %p(ptr @late) ret void }
+        define void @even(ptr %p) { call void @odd(ptr %p) ret void }
+        define void @odd(ptr %p) { call void @even(ptr %p) call void @odd(ptr %p) ret void }
+        define void @late(ptr %p) { ret void }";
+    for threads in [1, 2, 16].repeat(10) {
+        let log = Log::default();
+        run(text, threads, vec![Step::devirtualise(3, vec![Step::call_graph("watch", Watcher(log.clone()))])]).unwrap();
+        log.lock().unwrap().sort();
+        assert_eq!(*log.lock().unwrap(), ["even odd", "late", "odd", "top even", "top even late"]);
+    }
+}

@@ -1,0 +1,60 @@
+use planish_analysis::{Loop, LoopForest};
+use planish_pass::{CallGraphContext, CallGraphVisitor, FunctionContext, ModuleContext, PassResult, Registry, Step};
+
+#[derive(Clone)]
+struct Idle;
+
+impl CallGraphVisitor for Idle {
+    fn run(&self, _: &mut CallGraphContext<'_, '_>) -> PassResult {
+        Ok(())
+    }
+}
+
+fn parse(text: &str) -> String {
+    let mut registry = Registry::default();
+    registry.add(Step::module("whole", |_: &mut ModuleContext<'_>| Ok(())));
+    registry.add(Step::call_graph("walk", Idle));
+    registry.add(Step::function("each", |_: &mut FunctionContext<'_>| Ok(())));
+    registry.add(Step::each_loop("cycle", |_: &mut FunctionContext<'_>, _: &LoopForest, _: Loop| Ok(())));
+    registry.parse(text).map_or_else(|error| error.to_string(), |pipeline| pipeline.to_string())
+}
+
+#[test]
+fn adaptors_are_inserted_and_the_result_reads_back() {
+    for (text, expected) in [
+        ("", ""),
+        ("each , each,whole", "function(each,each),whole"),
+        ("cycle,cycle,each", "function(loop(cycle,cycle),each)"),
+        ("each,walk,each,cycle", "function(each),cgscc(walk,function(each,loop(cycle)))"),
+        ("module(function<eager-inv>(loop-mssa(cycle)),function(each))", "function(loop(cycle)),function(each)"),
+        ("repeat<2>(each,whole)", "function(each),whole,function(each),whole"),
+        ("devirt<4>(walk,each)", "cgscc(devirt<4>(walk,function(each)))"),
+        ("on-change(walk,each)", "cgscc(on-change(walk,function(each)))"),
+        ("on-change(cycle,each)", "function(on-change(loop(cycle),each))"),
+    ] {
+        assert_eq!(parse(text), expected);
+        assert_eq!(parse(expected), expected);
+    }
+}
+
+#[test]
+fn mistakes_are_named() {
+    let too_large = "the pipeline is too large: the limit is 100,000 passes after repetition, nested at most 64 deep";
+    for (text, expected) in [
+        ("wakl", "unknown pass 'wakl'; did you mean 'walk'?"),
+        ("zzzzzz", "unknown pass 'zzzzzz'"),
+        ("function(whole)", "'whole' works on a module, so it cannot run inside function(...)"),
+        ("loop(each)", "'each' works on a function, so it cannot run inside loop(...)"),
+        ("each(each)", "'each' does not take a nested pipeline"),
+        ("each<fast>", "bad parameters for 'each': it takes none"),
+        ("repeat<x>(each)", "bad parameters for 'repeat': expected a count"),
+        ("function(each", "expected ',' or ')' at character 14 of the pipeline"),
+        ("each,,each", "expected a pass name at character 6 of the pipeline"),
+        ("each<", "expected '>' at character 6 of the pipeline"),
+        ("each)", "expected ',' or the end at character 5 of the pipeline"),
+        ("repeat<999>(devirt<999>(walk))", too_large),
+        (&"function(".repeat(100), too_large),
+    ] {
+        assert_eq!(parse(text), expected);
+    }
+}

@@ -1,0 +1,63 @@
+; passes: licm
+; The store leaves the loop only if it is sure to run, nothing in the loop reads it, and the loop cannot throw.
+declare void @may_throw() memory(none) willreturn
+
+define void @sum(ptr noalias %total, ptr %values, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %place = getelementptr i32, ptr %values, i64 %i
+  %value = load i32, ptr %place
+  %old = load i32, ptr %total
+  %new = add i32 %old, %value
+  store i32 %new, ptr %total
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+define void @conditional_store(ptr %counter, i32 %limit) {
+entry:
+  br label %loop
+loop:
+  %old = load i32, ptr %counter
+  %more = icmp ult i32 %old, %limit
+  br i1 %more, label %step, label %exit
+step:
+  %new = add i32 %old, 1
+  store i32 %new, ptr %counter
+  br label %loop
+exit:
+  ret void
+}
+
+define void @throws(ptr %counter) {
+entry:
+  br label %loop
+loop:
+  %old = load i32, ptr %counter
+  %new = add i32 %old, 1
+  store i32 %new, ptr %counter
+  call void @may_throw()
+  %more = icmp ult i32 %new, 100
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+define void @may_alias(ptr %counter, ptr %other) {
+entry:
+  br label %loop
+loop:
+  %old = load i32, ptr %counter
+  %new = add i32 %old, 1
+  store i32 %new, ptr %counter
+  store i32 0, ptr %other
+  %more = icmp ult i32 %new, 100
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
