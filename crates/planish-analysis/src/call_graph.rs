@@ -1,14 +1,14 @@
 //! Which globals mention and call which, and the bottom-up order of functions that follows from it.
 
-use planish_ir::{Body, EntityRef, GlobalFinder, GlobalId, Module, SecondaryMap};
+use planish_ir::{EntityRef, GlobalFinder, GlobalId, Mentions, Module, SecondaryMap, Type};
 use rayon::prelude::*;
 
-/// The globals that one global's definition mentions, in the order of mention and with repeats.
-#[derive(Clone, Default)]
-struct Mentions {
-    globals: Box<[GlobalId]>,
-    /// The first so many are the callees of direct calls.
-    call_count: usize,
+/// Where one global's part of the graph's list is: the callees of its direct calls, then its other mentions.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    end_of_calls: u32,
+    end: u32,
 }
 
 /// How often the module mentions a global.
@@ -21,32 +21,50 @@ pub struct UseCount {
 }
 
 /// The calls and references among a module's globals, as of one moment.
+#[derive(Default)]
 pub struct CallGraph {
-    mentions: Vec<Mentions>,
+    mentioned: Vec<GlobalId>,
+    spans: SecondaryMap<GlobalId, Span>,
     uses: SecondaryMap<GlobalId, UseCount>,
 }
 
 impl CallGraph {
-    /// Scans all definitions, in parallel.
+    /// Gathers what all definitions mention. Bodies that have not remembered theirs are scanned, in parallel.
     pub fn new(m: &Module) -> CallGraph {
-        let ids = (0..m.global_id_bound()).into_par_iter().with_min_len(64).map(GlobalId::new);
-        let mentions: Vec<_> = ids.map_init(Scanner::default, |scanner, id| scanner.scan(m, id)).collect();
-        let mut uses = SecondaryMap::<GlobalId, UseCount>::with_capacity(mentions.len());
-        for Mentions { globals, call_count } in &mentions {
-            globals[..*call_count].iter().for_each(|&callee| uses[callee].calls += 1);
-            globals[*call_count..].iter().for_each(|&other| uses[other].others += 1);
+        let in_bodies: Vec<_> =
+            m.globals().par_iter().with_min_len(256).map(|&id| Some(m.body(id)?.mentions(m))).collect();
+        let (mut graph, mut finder) = (CallGraph::default(), GlobalFinder::default());
+        for (&id, in_body) in m.globals().iter().zip(in_bodies) {
+            let (list, Mentions { calls, others }) = (&mut graph.mentioned, &*in_body.unwrap_or_default());
+            let is_direct = |call: &&(GlobalId, Type)| {
+                m.global(call.0).value_type == call.1 && m.global(call.0).function().is_some()
+            };
+            let start = list.len();
+            list.extend(calls.iter().filter(is_direct).map(|call| call.0));
+            let end_of_calls = list.len();
+            if end_of_calls - start < calls.len() {
+                list.extend(calls.iter().filter(|call| !is_direct(call)).map(|call| call.0));
+            }
+            list.extend_from_slice(others);
+            finder.reset();
+            for constant in m.global(id).constants().chain(m.body(id).and_then(|body| body.personality)) {
+                finder.find(m, constant, &mut |found| list.push(found));
+            }
+            list[start..end_of_calls].iter().for_each(|&callee| graph.uses[callee].calls += 1);
+            list[end_of_calls..].iter().for_each(|&other| graph.uses[other].others += 1);
+            graph.spans[id] = Span { start: start as u32, end_of_calls: end_of_calls as u32, end: list.len() as u32 };
         }
-        CallGraph { mentions, uses }
+        graph
     }
 
-    /// Every global that a definition mentions.
+    /// Every global that a definition mentions, with repeats.
     pub fn mentions(&self, id: GlobalId) -> &[GlobalId] {
-        self.mentions.get(id.index()).map_or(&[], |mentions| &mentions.globals)
+        &self.mentioned[self.spans[id].start as usize..self.spans[id].end as usize]
     }
 
     /// The callee of each direct call in a function.
     pub fn callees(&self, id: GlobalId) -> &[GlobalId] {
-        self.mentions.get(id.index()).map_or(&[], |mentions| &mentions.globals[..mentions.call_count])
+        &self.mentioned[self.spans[id].start as usize..self.spans[id].end_of_calls as usize]
     }
 
     /// How often a global is mentioned.
@@ -61,38 +79,6 @@ impl CallGraph {
         let mut order = Components::new(m.global_id_bound(), by_reference.order.into_iter(), |id| self.callees(id));
         order.order.retain(|&id| m.global(id).function().is_some() && !m.global(id).is_declaration());
         order
-    }
-}
-
-#[derive(Default)]
-struct Scanner {
-    finder: GlobalFinder,
-    calls: Vec<GlobalId>,
-    others: Vec<GlobalId>,
-}
-
-impl Scanner {
-    fn scan(&mut self, m: &Module, id: GlobalId) -> Mentions {
-        if !m.global(id).is_live() {
-            return Mentions::default();
-        }
-        self.finder.reset();
-        for constant in m.global(id).constants().chain(m.body(id).and_then(|body| body.personality)) {
-            self.finder.find(m, constant, &mut |found| self.others.push(found));
-        }
-        m.body(id).inspect(|body| self.scan_body(m, body));
-        let call_count = self.calls.len();
-        Mentions { globals: self.calls.drain(..).chain(self.others.drain(..)).collect(), call_count }
-    }
-
-    fn scan_body(&mut self, m: &Module, body: &Body) {
-        for inst in body.all_insts() {
-            let callee = body.direct_callee(m, inst);
-            self.calls.extend(callee);
-            for &operand in &body.operands(inst)[usize::from(callee.is_some())..] {
-                self.finder.find(m, operand, &mut |found| self.others.push(found));
-            }
-        }
     }
 }
 

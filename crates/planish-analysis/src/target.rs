@@ -73,7 +73,11 @@ impl TargetFeatures {
 
     fn enable(&mut self, name: &str) {
         self.0.insert(name.to_owned());
-        IMPLICATIONS.iter().filter(|rule| rule.0 == name).flat_map(|rule| rule.1).for_each(|implied| self.enable(implied));
+        IMPLICATIONS
+            .iter()
+            .filter(|rule| rule.0 == name)
+            .flat_map(|rule| rule.1)
+            .for_each(|implied| self.enable(implied));
     }
 
     fn disable(&mut self, name: &str) {

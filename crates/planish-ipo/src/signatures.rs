@@ -55,7 +55,9 @@ fn survey(m: &Module) -> SecondaryMap<GlobalId, Option<Calls>> {
             });
         }
     }
-    let callers: Vec<_> = m.defined_functions().filter_map(|id| Some((id, m.body(id)?))).collect();
+    let is_involved =
+        |&id: &GlobalId| all[id].is_some() || graph.callees(id).iter().any(|&callee| all[callee].is_some());
+    let callers: Vec<_> = m.defined_functions().filter(is_involved).filter_map(|id| Some((id, m.body(id)?))).collect();
     let is_relevant = |body: &Body, inst| {
         body.direct_callee(m, inst).is_some_and(|callee| all[callee].is_some()) || is_must_tail(body, inst)
     };
@@ -216,6 +218,9 @@ pub fn remove_dead_arguments(cx: &mut ModuleContext<'_>) -> PassResult {
     }
     cx.sweep_functions(|cx| {
         let (m, body) = (cx.module, &mut *cx.body);
+        if plans[cx.id].is_none() && body.mentions(m).calls.iter().all(|call| plans[call.0].is_none()) {
+            return Ok(());
+        }
         let calls = body.all_insts().filter_map(|inst| Some((inst, plans[body.direct_callee(m, inst)?].as_ref()?)));
         calls.collect::<Vec<_>>().into_iter().for_each(|(call, plan)| plan.rewrite_call(m, body, call));
         plans[cx.id].iter().for_each(|plan| plan.rewrite_body(m, body));

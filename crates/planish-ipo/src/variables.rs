@@ -59,7 +59,7 @@ pub fn optimise_variables(cx: &mut ModuleContext<'_>) -> PassResult {
             unread.insert(id);
         }
     }
-    for (function, uses) in surveys {
+    for (function, uses) in surveys.into_iter().filter(|(_, uses)| !uses.is_empty()) {
         let Some(body) = cx.module.body_mut(function) else { continue };
         uses.into_iter().filter(|&(id, ..)| unread.contains(id)).for_each(|(_, store, _)| body.erase(store));
     }
@@ -76,6 +76,9 @@ fn may_hold_pointer(m: &Module, id: GlobalId) -> bool {
 /// Each use of a candidate, with the instruction that makes it.
 fn survey(f: FunctionView<'_>) -> Vec<(GlobalId, Inst, Usage)> {
     let (m, mut uses, mut finder) = (f.module, Vec::new(), GlobalFinder::default());
+    if !f.body.mentions(m).all().any(|id| is_candidate(m, id)) {
+        return uses;
+    }
     for user in f.body.all_insts() {
         for (index, &operand) in f.body.operands(user).iter().enumerate().filter(|(_, operand)| operand.is_constant()) {
             match base_variable(f, operand) {

@@ -47,7 +47,7 @@ pub use global::*;
 pub use int::Int;
 pub use intrinsics::Intrinsic;
 pub use local_names::LocalNames;
-pub use mentions::{GlobalFinder, with_parts};
+pub use mentions::{GlobalFinder, Mentions, with_parts};
 pub use metadata::{Attachments, Md, MdKind, Metadata, Node, NodeKind, NodeMap, NodeTable};
 pub use module::Module;
 pub use opcode::{AtomicOrdering, Flags, Opcode, Predicate, RmwOp, TailKind};

@@ -1,10 +1,13 @@
 //! Finding, replacing and deleting the globals that constants mention. Globals have no use lists, so edits to them
 //! are batched.
 
+use std::borrow::Cow;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::global::Fate;
-use crate::{Body, Constant, ConstantExpr, GlobalId, Module, Value};
+use crate::{Body, Constant, ConstantExpr, GlobalId, Module, Type, Value};
 
 /// Walks constants down to their globals, entering each composite constant once until it is reset.
 #[derive(Default)]
@@ -45,10 +48,57 @@ impl GlobalFinder {
         }
     }
 
-    /// Reports the globals that a body's instructions and personality mention. Debug records do not count.
+    /// Reports the globals that a body's instructions and personality mention, in that order.
     pub fn find_in_body(&mut self, m: &Module, body: &Body, found: &mut impl FnMut(GlobalId)) {
         let operands = body.all_insts().flat_map(|inst| body.operands(inst));
         operands.chain(&body.personality).for_each(|&operand| self.find(m, operand, found));
+    }
+}
+
+/// The globals that a body's instructions mention, in the order of mention and with repeats.
+#[derive(Clone, Default)]
+pub struct Mentions {
+    /// Each global that is called, with the signature that it is called with.
+    pub calls: Box<[(GlobalId, Type)]>,
+    /// All other mentions. Several within one composite constant may count as one.
+    pub others: Box<[GlobalId]>,
+}
+
+impl Mentions {
+    /// Every mention, the calls first.
+    pub fn all(&self) -> impl Iterator<Item = GlobalId> + '_ {
+        self.calls.iter().map(|call| call.0).chain(self.others.iter().copied())
+    }
+}
+
+impl Body {
+    /// The globals that the instructions mention. The personality and debug records do not count.
+    pub fn mentions(&self, m: &Module) -> Cow<'_, Mentions> {
+        match &self.mentions {
+            Some((version, mentions)) if *version == self.version() => Cow::Borrowed(mentions),
+            _ => Cow::Owned(self.find_mentions(m)),
+        }
+    }
+
+    /// Works out [`Body::mentions`] now, while the body is at hand, and keeps the answer until the next edit.
+    pub fn remember_mentions(&mut self, m: &Module) {
+        if let Cow::Owned(mentions) = self.mentions(m) {
+            self.mentions = Some((self.version(), mentions));
+        }
+    }
+
+    fn find_mentions(&self, m: &Module) -> Mentions {
+        let (mut calls, mut others) = (SmallVec::<[_; 32]>::new(), SmallVec::<[_; 32]>::new());
+        let mut finder = GlobalFinder::default();
+        for inst in self.all_insts() {
+            let (operation, operands) = (self.operation(inst), self.operands(inst));
+            let callee = operation.opcode.is_call().then(|| operands[0].as_global()).flatten();
+            calls.extend(callee.map(|id| (id, m.call_site_data(operation.call_site()).function_type)));
+            for &operand in &operands[usize::from(callee.is_some())..] {
+                finder.find(m, operand, &mut |found| others.push(found));
+            }
+        }
+        Mentions { calls: calls[..].into(), others: others[..].into() }
     }
 }
 
@@ -116,7 +166,10 @@ impl Module {
             let constants: Vec<_> = self.global(id).constants().map(|value| substitute(self, value)).collect();
             self.global_mut(id).constants_mut().zip(constants).for_each(|(slot, value)| *slot = value);
             if let Some(mut body) = self.bodies[id].take() {
-                body.map_constants(|value| substitute(self, value));
+                if body.mentions(self).all().any(|id| replacements.contains_key(&id)) {
+                    body.map_constants(|value| substitute(self, value));
+                }
+                body.personality = body.personality.map(|value| substitute(self, value));
                 self.bodies[id] = Some(body);
             }
         }

@@ -120,7 +120,12 @@ impl<'a> Runner<'a> {
 /// Leaves an edited body fit to be written or copied, and not much larger than it need be.
 pub(crate) fn tidy(m: &Module, body: &mut Body) {
     let dead = body.inst_count() - body.arguments().len() - body.live_inst_count();
-    if dead > body.live_inst_count() / 2 { body.compact(m) } else { body.settle_records(m) }
+    if dead > body.live_inst_count() / 2 {
+        body.compact(m)
+    } else {
+        body.settle_records(m)
+    }
+    body.remember_mentions(m);
 }
 
 fn describe(panic: &(dyn Any + Send)) -> PassError {

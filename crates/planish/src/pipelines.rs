@@ -30,12 +30,12 @@ impl FromStr for OptLevel {
 }
 
 /// What `llc` needs done, and no more.
-const MINIMAL: &str = "always-inline";
+const MINIMAL: &str = "always-inline, lower-constant-intrinsics";
 
 /// Cleans up after the front end, so that the module passes and the inliner see what the code really does.
 const CLEAN_UP: &str = "
     inferattrs,
-    function(lower-expect, sroa, instcombine, on-change(jump-threading, sroa, instcombine)),
+    function(sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine)),
     globalopt, ipsccp, deadargelim, globaldce";
 
 /// Runs on each function once its calls are inlined, and before it is inlined in turn. Most functions are small and are

@@ -88,6 +88,8 @@ pub struct Body {
     cfg_version: u64,
     debug: debug::DebugInfo,
     written_phi_order: load::WrittenPhiOrder,
+    /// With the version that they were found at.
+    pub(crate) mentions: Option<(u64, crate::Mentions)>,
     pub(crate) callee_facts: crate::call::CalleeFacts,
 }
 
@@ -107,6 +109,7 @@ impl Body {
             cfg_version: 0,
             debug: Default::default(),
             written_phi_order: Default::default(),
+            mentions: None,
             callee_facts: Default::default(),
         };
         for &ty in parameters {

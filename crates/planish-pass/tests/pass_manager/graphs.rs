@@ -15,7 +15,8 @@ fn body_of(m: &Module, edges: &[Vec<usize>]) -> Body {
         targets.iter().for_each(|to| body.add_edge(from, blocks[1 + to % (blocks.len() - 1)], no_phis));
     }
     for &block in &blocks {
-        let sources: Vec<Value> = body.predecessors(block).iter().map(|edge| m.field_index(edge.block.as_u32())).collect();
+        let sources: Vec<Value> =
+            body.predecessors(block).iter().map(|edge| m.field_index(edge.block.as_u32())).collect();
         body.add_phi(block, Type::I32, &sources);
         let cases: Vec<Value> = (0..body.successors(block).len() as u32).map(|case| m.field_index(case)).collect();
         let opcode = if cases.is_empty() { Opcode::Unreachable } else { Opcode::Switch };
@@ -24,7 +25,11 @@ fn body_of(m: &Module, edges: &[Vec<usize>]) -> Body {
     body
 }
 
-fn reached(from: impl IntoIterator<Item = Block>, avoiding: Option<Block>, next: impl Fn(Block) -> Vec<Block>) -> BTreeSet<Block> {
+fn reached(
+    from: impl IntoIterator<Item = Block>,
+    avoiding: Option<Block>,
+    next: impl Fn(Block) -> Vec<Block>,
+) -> BTreeSet<Block> {
     let (mut seen, mut stack) = (BTreeSet::new(), Vec::from_iter(from));
     while let Some(block) = stack.pop() {
         if Some(block) != avoiding && seen.insert(block) {
