@@ -19,7 +19,8 @@ fn are_alike(body: &Body, first: Inst, second: Inst) -> bool {
         && body.operands(first).len() == body.operands(second).len()
 }
 
-fn can_merge(m: &Module, body: &Body, inst: Inst) -> bool {
+/// Whether one instruction may do the work of this one and of a like one on another path.
+pub fn can_merge(m: &Module, body: &Body, inst: Inst) -> bool {
     const FIXED: Effects = Effects::PINNED.union(Effects::STRUCTURAL).union(Effects::CONVERGENT);
     let is_distinct = |call: planish_ir::Call<'_>| {
         call.has(AttrKind::NoMerge) || call.inline_asm().is_some() || call.intrinsic() == Some(Intrinsic::Deoptimize)
@@ -27,8 +28,8 @@ fn can_merge(m: &Module, body: &Body, inst: Inst) -> bool {
     !body.effects(m, inst).intersects(FIXED) && !body.call(m, inst).is_some_and(is_distinct)
 }
 
-/// Makes `kept` stand for `other` too, with only the promises of both, and erases `other`.
-fn merge(m: &Module, body: &mut Body, kept: Inst, other: Inst) {
+/// Leaves `kept` with the promises and the source line that `other` has too.
+pub fn stand_for(m: &Module, body: &mut Body, kept: Inst, other: Inst) {
     body.set_flags(kept, body.flags(kept) & body.flags(other));
     if body.attachments(kept) != body.attachments(other) {
         let common = |&(kind, node)| match body.attached(m, other, kind)? {
@@ -45,6 +46,10 @@ fn merge(m: &Module, body: &mut Body, kept: Inst, other: Inst) {
         let nowhere = body.add_location(Location { scope, inlined_at, ..Location::default() });
         body.set_location(kept, Some(nowhere));
     }
+}
+
+fn merge(m: &Module, body: &mut Body, kept: Inst, other: Inst) {
+    stand_for(m, body, kept, other);
     body.replace(other, kept.into());
 }
 

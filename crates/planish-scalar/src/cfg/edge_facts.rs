@@ -131,8 +131,14 @@ impl<'a> EdgeFacts<'a> {
         if value.is_constant() {
             return edge_for(m, body, self.block, value);
         }
-        let is_excluded = |&case: &Value| self.truth(Predicate::Eq, value, case) == Some(false);
+        let is_excluded = |&case: &Value| self.excludes(value, case);
         ((1..=MAX_CASES).contains(&cases.len()) && cases.iter().all(is_excluded)).then_some(0)
+    }
+
+    /// Whether the branches before the edge show that a value from before it is not this constant.
+    pub fn excludes(&self, value: Value, constant: Value) -> bool {
+        let is_outside = |range: Range| self.f.module.as_int(constant).is_some_and(|int| !range.contains(int));
+        self.truth(Predicate::Eq, value, constant) == Some(false) || self.range(value).is_some_and(is_outside)
     }
 
     /// Whether an `llvm.assume` just before the edge says that a pointer is not null.

@@ -1,6 +1,6 @@
 //! Removing, merging and bypassing blocks, with the work list kept informed.
 
-use planish_ir::{Block, Body, Inst, MdKind, Opcode, Value};
+use planish_ir::{Block, Body, Edge, Inst, MdKind, Opcode, Value};
 use smallvec::SmallVec;
 
 use super::Cleaner;
@@ -29,9 +29,22 @@ pub fn value_past(body: &Body, phi: Inst, empty: Block, index: u32) -> Value {
     inner.map_or(value, |inner| body.operand(inner, index as usize))
 }
 
+/// Whether an edge into a block can be led to another.
+pub fn can_redirect(body: &Body, edge: &Edge) -> bool {
+    matches!(body.opcode(body.terminator(edge.block)), Opcode::Br | Opcode::Switch | Opcode::Invoke)
+}
+
+/// The opcode of a block's terminator, if only phis come before that.
+#[inline]
+pub fn lone_terminator(body: &Body, block: Block) -> Option<Opcode> {
+    let end = body.terminator(block);
+    body.prev_inst(end).is_none_or(|last| body.opcode(last) == Opcode::Phi).then(|| body.opcode(end))
+}
+
 /// Whether a block holds only `unreachable`, and perhaps phis.
+#[inline]
 pub fn is_dead_end(body: &Body, block: Block) -> bool {
-    body.successors(block).is_empty() && body.opcode(body.first_non_phi(block)) == Opcode::Unreachable
+    body.successors(block).is_empty() && lone_terminator(body, block) == Some(Opcode::Unreachable)
 }
 
 impl Cleaner<'_> {
@@ -110,7 +123,7 @@ impl Cleaner<'_> {
     fn bypass_target(&self, block: Block) -> Option<Block> {
         let body = &*self.body;
         let [edge] = *body.successors(block) else { return None };
-        if body.opcode(body.first_non_phi(block)) != Opcode::Br || edge.block == block {
+        if lone_terminator(body, block) != Some(Opcode::Br) || edge.block == block {
             return None;
         }
         let gathers_loop_edges = self.is_header(edge.block) && body.predecessors(block).len() > 1;
@@ -130,10 +143,20 @@ impl Cleaner<'_> {
         let Some(first) = (0..count).find(|&at| self.bypass_target(self.body.successor(block, at)).is_some()) else {
             return false;
         };
+        (first..count).for_each(|index| self.shorten_chain(self.body.successor(block, index)));
         for index in 0..count {
             self.mark(self.body.successor(block, index)).edge = index as u32 + 1;
         }
         (first..count).fold(false, |has_changed, index| self.forward_edge(block, index) | has_changed)
+    }
+
+    /// Leads each of a chain of empty blocks straight to its end, so that no other edge has to walk along it.
+    fn shorten_chain(&mut self, first: Block) {
+        let chain: SmallVec<[Block; 8]> =
+            std::iter::successors(Some(first), |&link| self.bypass_target(link)).collect();
+        for &link in chain.iter().rev().skip(2) {
+            self.forward_edge(link, 0);
+        }
     }
 
     fn forward_edge(&mut self, block: Block, index: usize) -> bool {

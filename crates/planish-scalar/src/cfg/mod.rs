@@ -17,6 +17,7 @@ mod select;
 mod switch;
 mod table;
 mod thread;
+mod twins;
 mod undefined;
 mod unwind;
 
@@ -38,7 +39,8 @@ const THREADING_WORK: usize = 4096;
 pub struct Options {
     /// Copy small blocks so that an edge that decides their branch goes straight to its target.
     pub threads_jumps: bool,
-    /// Hoist what both arms of a branch start with, and sink what all predecessors of a block end with.
+    /// Hoist what both arms of a branch start with, sink what all predecessors of a block end with, and merge blocks
+    /// that are the same.
     pub merges_common_code: bool,
     /// Turn switches into arithmetic and tables, and give up assumptions to form selects. Both hide facts from other
     /// passes, so they belong at the end of a pipeline.
@@ -74,6 +76,9 @@ pub fn clean_up(cx: &mut FunctionContext<'_>, options: Options) {
         let mut cleaner = Cleaner { m, id, body, options, scratch, budget, has_lost_edges: false };
         for round in 0..MAX_ROUNDS {
             let has_loops = cleaner.survey(round == 0);
+            if options.merges_common_code && round == 0 {
+                cleaner.merge_twins();
+            }
             cleaner.drain();
             if !(has_loops && cleaner.has_lost_edges && cleaner.body.delete_unreachable_blocks(m)) {
                 break;
@@ -209,7 +214,7 @@ impl Cleaner<'_> {
     /// A changed block matters to its predecessors if it is an arm of theirs, or holds nothing but its terminator.
     fn touch_predecessors(&mut self, block: Block) {
         let count = self.body.predecessors(block).len();
-        if count == 1 || self.body.opcode(self.body.first_non_phi(block)).is_terminator() {
+        if count == 1 || edges::lone_terminator(self.body, block).is_some() {
             (0..count).for_each(|index| self.touch(self.body.predecessors(block)[index].block));
         }
     }

@@ -1,9 +1,10 @@
 //! Switches: cases that cannot happen or change nothing, and switches that are just a comparison.
 
 use planish_analysis::value_facts::Range;
-use planish_ir::{Block, Flags, Inst, Int, Md, MdKind, Opcode, Operation, Predicate, Type, Value, no_phis, same_as};
+use planish_ir::{Block, Flags, Inst, Int, Md, MdKind, Opcode, Operation, Predicate, Type, Value, same_as};
 use smallvec::SmallVec;
 
+use super::edge_facts::EdgeFacts;
 use super::edges::is_dead_end;
 use super::{Cleaner, cost};
 
@@ -35,20 +36,33 @@ impl Cleaner<'_> {
         }
     }
 
-    /// Removes the cases that go where the default does, or cannot happen, and a default that cannot.
+    /// The positions of the cases that go where the default does, or cannot happen.
+    fn needless_cases(&self, block: Block, possible: Option<Range>) -> SmallVec<[usize; 8]> {
+        let (m, body, default) = (self.m, &*self.body, self.body.successor(block, 0));
+        let operands = body.operands(body.terminator(block));
+        let has_one_entry = body.predecessors(block).len() == 1 && !self.is_header(block);
+        let above = has_one_entry.then(|| EdgeFacts::new(self.view(), block, 0));
+        let is_needless = |&index: &usize| {
+            let (target, case) = (body.successor(block, index), operands[index]);
+            target == default
+                || is_dead_end(body, target)
+                || possible.zip(m.as_int(case)).is_some_and(|(possible, case)| !possible.contains(case))
+                || above.as_ref().is_some_and(|above| above.excludes(operands[0], case))
+        };
+        (1..operands.len()).filter(is_needless).collect()
+    }
+
+    /// Removes the needless cases, and a default that cannot happen.
     fn remove_needless_cases(&mut self, block: Block) -> bool {
-        let (m, switch, version) = (self.m, self.body.terminator(block), self.body.version());
+        let (switch, version) = (self.body.terminator(block), self.body.version());
         let (default, mut weights) = (self.body.successor(block, 0), self.weights(block));
         let possible = self.facts().range(self.body.operand(switch, 0));
         let has_default = !is_dead_end(self.body, default);
-        for index in (1..self.body.successors(block).len()).rev() {
-            let (target, case) = (self.body.successor(block, index), m.as_int(self.body.operand(switch, index)));
-            let is_impossible = possible.zip(case).is_some_and(|(possible, case)| !possible.contains(case));
-            if target == default || is_impossible || is_dead_end(self.body, target) {
-                self.body.remove_edge(block, index);
-                self.note_lost_edge(target);
-                weights.iter_mut().for_each(|weights| weights[0] += weights.swap_remove(index));
-            }
+        for index in self.needless_cases(block, possible).into_iter().rev() {
+            let target = self.body.successor(block, index);
+            self.body.remove_edge(block, index);
+            self.note_lost_edge(target);
+            weights.iter_mut().for_each(|weights| weights[0] += weights.swap_remove(index));
         }
         let cases = self.body.successors(block).len() - 1;
         if cases == 0 {
@@ -56,10 +70,7 @@ impl Cleaner<'_> {
             return true;
         }
         if has_default && possible.is_some_and(|possible| possible.span() == cases as u128 - 1) {
-            let dead_end = self.body.add_block_after(block);
-            self.body.at_end(m, dead_end).unreachable();
-            self.body.redirect_edge(block, 0, dead_end, no_phis);
-            self.note_lost_edge(default);
+            self.make_dead_end(block, 0);
         }
         let has_changed = self.body.version() != version;
         if has_changed {

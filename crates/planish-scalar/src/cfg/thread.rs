@@ -2,11 +2,11 @@
 //! straight on. A loop header is never copied, so no loop gains an entry.
 
 use planish_analysis::fold::fold_operation;
-use planish_ir::{Block, Body, Edge, Inst, Opcode, Value};
+use planish_ir::{Block, Body, Edge, Inst, Module, Opcode, Value};
 use smallvec::SmallVec;
 
 use super::edge_facts::EdgeFacts;
-use super::edges::value_along;
+use super::edges::{can_redirect, value_along};
 use super::{Cleaner, cost};
 use crate::dead_code::erase_if_dead;
 
@@ -17,6 +17,8 @@ const MAX_BASIC_COST: u32 = 1;
 const SWITCH_BONUS: u32 = 6;
 /// The most instructions in a copied block, phis and free ones included.
 const MAX_INSTS: usize = 48;
+/// How many blocks after a copied one have their debug records mended.
+const MAX_MENDED_BLOCKS: usize = 16;
 
 /// What stands for each instruction of a block in its copy.
 #[derive(Default)]
@@ -28,9 +30,39 @@ impl Copies {
     }
 }
 
-/// Whether an edge can be led through a new block.
-fn can_redirect(body: &Body, edge: &Edge) -> bool {
-    matches!(body.opcode(body.terminator(edge.block)), Opcode::Br | Opcode::Switch | Opcode::Invoke)
+/// Mends the debug records from `start` on that name instructions of `block`, which can now be bypassed. A record gets
+/// the phi that has come to stand for the instruction, or loses its value, since no phi is made for its sake.
+fn mend_records(m: &Module, body: &mut Body, block: Block, start: Block, phis: &[(Inst, Inst)]) {
+    // Each block comes with the nearest join at or above it.
+    let mut reached = SmallVec::<[(Block, Block); MAX_MENDED_BLOCKS]>::from_slice(&[(start, start)]);
+    let mut next = 0;
+    while let Some(&(here, join)) = reached.get(next) {
+        next += 1;
+        for edge in body.successors(here).iter().take(MAX_MENDED_BLOCKS) {
+            let is_new = edge.block != block && reached.iter().all(|seen| seen.0 != edge.block);
+            if is_new && reached.len() < MAX_MENDED_BLOCKS {
+                reached.push((edge.block, body.single_predecessor(edge.block).map_or(edge.block, |_| join)));
+            }
+        }
+        let mended = |body: &Body, value: Value| {
+            let original = body.current_value(value).as_inst().filter(|&inst| body.is_live(inst))?;
+            (body.block_of(original) == block).then_some(())?;
+            let phi = phis.iter().find(|&&(of, phi)| of == original && body.block_of(phi) == join);
+            Some((value, phi.map_or_else(|| m.poison(body.ty(original)), |&(_, phi)| phi.into())))
+        };
+        let mut cursor = body.first_inst(here);
+        while let Some(inst) = cursor {
+            cursor = body.next_inst(inst);
+            let named = body.records(inst).flat_map(|record| &record.values);
+            let changes: SmallVec<[_; 4]> = named.filter_map(|&value| mended(body, value)).collect();
+            for (old, new) in changes {
+                body.retain_records(inst, |record| {
+                    record.values.iter_mut().filter(|value| **value == old).for_each(|value| *value = new);
+                    true
+                });
+            }
+        }
+    }
 }
 
 impl Cleaner<'_> {
@@ -114,10 +146,18 @@ impl Cleaner<'_> {
         let copies = self.copy_instructions(block, copy);
         self.body.redirect_edge(copy, 0, target, |body, phi| copies.get(value_along(body, phi, block, exit)));
 
-        let ssa = &mut self.scratch.ssa;
+        let (ssa, mut phis) = (&mut self.scratch.ssa, Vec::new());
         let work = ssa.work();
-        copies.0.iter().for_each(|&(original, value)| ssa.merge_copies(m, self.body, original, &[(copy, value)]));
+        for &(original, value) in &copies.0 {
+            ssa.merge_copies(m, self.body, original, &[(copy, value)]);
+            if self.body.has_records() {
+                phis.extend(ssa.inserted_phis().iter().map(|&phi| (original, phi)));
+            }
+        }
         self.budget = self.budget.saturating_sub(ssa.work() - work + copies.0.len());
+        if self.body.has_records() {
+            mend_records(m, self.body, block, target, &phis);
+        }
         for &(_, value) in copies.0.iter().rev() {
             if value.as_inst().is_some_and(|inst| self.body.is_live(inst) && self.body.block_of(inst) == copy) {
                 erase_if_dead(m, self.body, value);

@@ -1,7 +1,7 @@
 //! Code that is never reached, or only on the way to undefined behaviour.
 
 use planish_analysis::FunctionView;
-use planish_ir::{AttrKind, Block, Body, Effects, GlobalId, Inst, Intrinsic, Module, Opcode, TailKind, Value};
+use planish_ir::{AttrKind, Block, Body, Effects, GlobalId, Inst, Intrinsic, Module, Opcode, TailKind, Value, no_phis};
 
 use super::Cleaner;
 use super::edges::is_dead_end;
@@ -61,6 +61,14 @@ impl Cleaner<'_> {
             }
         }
         self.body.version() != version
+    }
+
+    /// Leads an edge that is never taken to a new `unreachable`.
+    pub(super) fn make_dead_end(&mut self, block: Block, index: usize) {
+        let (old, dead_end) = (self.body.successor(block, index), self.body.add_block_after(block));
+        self.body.at_end(self.m, dead_end).unreachable();
+        self.body.redirect_edge(block, index, dead_end, no_phis);
+        self.note_lost_edge(old);
     }
 
     /// Drops the edge of a conditional branch that leads to `unreachable`, and assumes the condition instead.

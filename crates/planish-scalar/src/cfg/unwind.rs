@@ -1,6 +1,6 @@
 //! Invokes that need no handler, and handlers that do nothing.
 
-use planish_ir::{Attr, AttrKind, Block, Body, Edge, Inst, Intrinsic, Module, Opcode, Position, Value, no_phis};
+use planish_ir::{Attr, AttrKind, Block, Body, Edge, Inst, Intrinsic, Module, Opcode, Position, Value};
 use smallvec::SmallVec;
 
 use super::Cleaner;
@@ -79,10 +79,7 @@ impl Cleaner<'_> {
         if call.has(AttrKind::NoUnwind) && !self.catches_faults() {
             self.drop_unwind_edge(block);
         } else if call.has(AttrKind::NoReturn) && !is_dead_end(self.body, normal) {
-            let dead_end = self.body.add_block_after(block);
-            self.body.at_end(self.m, dead_end).unreachable();
-            self.body.redirect_edge(block, 0, dead_end, no_phis);
-            self.note_lost_edge(normal);
+            self.make_dead_end(block, 0);
         } else {
             return false;
         }

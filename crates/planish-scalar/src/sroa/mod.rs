@@ -7,6 +7,7 @@
 mod aggregates;
 mod bits;
 mod debug;
+mod frontiers;
 mod phis;
 mod pieces;
 mod promote;

@@ -7,6 +7,8 @@
 use planish_ir::{Block, Body, Dominators, EntityRef, Inst, Module, Type, Value};
 use smallvec::SmallVec;
 
+use super::frontiers::Frontiers;
+
 const NONE: u32 = u32::MAX;
 
 /// What a block leaves in a variable.
@@ -32,36 +34,6 @@ struct Site {
     phi: Option<Inst>,
 }
 
-/// The dominance frontier of each block, as linked lists.
-#[derive(Default)]
-struct Frontiers {
-    heads: Vec<u32>,
-    links: Vec<(Block, u32)>,
-}
-
-impl Frontiers {
-    fn compute(&mut self, body: &Body, dominators: &Dominators) {
-        self.heads.resize(body.block_count(), NONE);
-        self.links.clear();
-        for &join in dominators.reverse_postorder().iter().filter(|&&block| body.predecessors(block).len() > 1) {
-            let top = dominators.parent(join);
-            for edge in body.predecessors(join).iter().filter(|edge| dominators.is_reachable(edge.block)) {
-                let mut runner = Some(edge.block);
-                while let Some(block) = runner.filter(|&block| runner != top && self.of(block).next() != Some(join)) {
-                    let next = std::mem::replace(&mut self.heads[block.index()], self.links.len() as u32);
-                    self.links.push((join, next));
-                    runner = dominators.parent(block);
-                }
-            }
-        }
-    }
-
-    fn of(&self, block: Block) -> impl Iterator<Item = Block> {
-        let link = |position: u32| self.links.get(position as usize);
-        std::iter::successors(link(self.heads[block.index()]), move |entry| link(entry.1)).map(|entry| entry.0)
-    }
-}
-
 /// Finds the value of one variable at a time.
 #[derive(Default)]
 pub struct PhiPlacer {
@@ -78,7 +50,7 @@ pub struct PhiPlacer {
 
 impl PhiPlacer {
     pub fn forget_graph(&mut self) {
-        self.frontiers.heads.clear();
+        self.frontiers.forget();
     }
 
     /// Starts on a variable. No definition comes before one of the `loads` in its block.
@@ -117,12 +89,12 @@ impl PhiPlacer {
 
     fn add_joins(&mut self, body: &Body, dominators: &Dominators, root_depth: u32) {
         let mut frontiers = std::mem::take(&mut self.frontiers);
-        if self.sites.len() > 1 && frontiers.heads.is_empty() {
-            frontiers.compute(body, dominators);
+        if self.sites.len() > 1 {
+            frontiers.prepare(body, dominators);
         }
         let mut next = 1;
         while let Some(&Site { block, .. }) = self.sites.get(next) {
-            for join in frontiers.of(block).filter(|&join| dominators.depth(join) > root_depth) {
+            for join in frontiers.below(block, root_depth) {
                 self.site(join).is_join = true;
             }
             next += 1;
