@@ -4,6 +4,7 @@
 //! Those in `special/` serve one check each.
 
 mod debugger;
+mod random_flow;
 mod releases;
 
 use std::fs;
@@ -33,6 +34,9 @@ fn main() -> Result<ExitCode> {
         }
     }
     trials.extend(releases::trials());
+    trials.extend(
+        (1..=3).map(|seed| trial(format!("random_flow::{seed}"), move || random_flow::computes_the_same(seed))),
+    );
     trials.push(trial("frames.c::in_the_debugger".to_owned(), debugger::sees_through_inlined_frames));
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }

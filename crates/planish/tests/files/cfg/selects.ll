@@ -1,0 +1,68 @@
+; passes: simplifycfg
+declare void @effect()
+declare i32 @lane() convergent speculatable willreturn nounwind memory(none)
+
+define i32 @diamond(i1 %c, i32 %x, ptr dereferenceable(4) align 4 %p) {
+entry:
+  br i1 %c, label %yes, label %no, !prof !0
+yes:
+  %sum = add i32 %x, 1
+  br label %join
+no:
+  %loaded = load i32, ptr %p, !noundef !{}
+  br label %join
+join:
+  %result = phi i32 [ %sum, %yes ], [ %loaded, %no ]
+  ret i32 %result
+}
+
+define i32 @unsafe_arms_stay(i1 %c, i1 %d, i1 %e, i32 %x, ptr %p) {
+entry:
+  br i1 %c, label %divide, label %second
+divide:
+  %quotient = udiv i32 1, %x
+  br label %second
+second:
+  %a = phi i32 [ %quotient, %divide ], [ 0, %entry ]
+  br i1 %d, label %load, label %third
+load:
+  %loaded = load i32, ptr %p
+  br label %third
+third:
+  %b = phi i32 [ %loaded, %load ], [ %a, %second ]
+  br i1 %e, label %together, label %done
+together:
+  %lane = call i32 @lane()
+  br label %done
+done:
+  %result = phi i32 [ %lane, %together ], [ %b, %third ]
+  ret i32 %result
+}
+
+define i32 @predictable_branch_stays(i1 %c, i32 %x) {
+entry:
+  br i1 %c, label %rare, label %join, !prof !1
+rare:
+  %product = mul i32 %x, %x
+  br label %join
+join:
+  %result = phi i32 [ %product, %rare ], [ %x, %entry ]
+  ret i32 %result
+}
+
+define void @two_tests_one_target(i32 %x, i32 %y) {
+entry:
+  %first = icmp sgt i32 %x, 0
+  br i1 %first, label %next, label %done, !prof !0
+next:
+  %second = icmp sgt i32 %y, 0
+  br i1 %second, label %done, label %act
+act:
+  call void @effect()
+  br label %done
+done:
+  ret void
+}
+
+!0 = !{!"branch_weights", i32 3, i32 5}
+!1 = !{!"branch_weights", i32 1, i32 2000}
