@@ -49,6 +49,12 @@ impl Upgrader {
             self.rewrites.retire(m, id, |_, _| |call: &mut CallEdit| call.erase());
         } else if let Some(intrinsic) = intrinsic {
             match m.match_intrinsic(intrinsic, ty) {
+                // LLVM makes these calls anew even if only the name is old.
+                Ok(overloaded)
+                    if intrinsic == Intrinsic::ObjectSize && !m.is_intrinsic_name(&name, intrinsic, &overloaded) =>
+                {
+                    self.change_signature(m, id, intrinsic, signature);
+                }
                 Ok(overloaded) => self.rename(m, id, intrinsic, &overloaded),
                 Err(_) => drop(self.change_signature(m, id, intrinsic, signature)),
             }
@@ -105,7 +111,7 @@ impl Upgrader {
                 params.remove(3);
                 align_memory_operation
             }
-            (Ctlz | Cttz, [_]) | (ObjectSize, [_, _] | [_, _, _]) => {
+            (Ctlz | Cttz, [_]) | (ObjectSize, [_, _] | [_, _, _] | [_, _, _, _]) => {
                 params.resize(intrinsic.info().parameters.len(), Type::I1);
                 append_zeros
             }
