@@ -12,13 +12,10 @@ use super::callee::Callee;
 
 /// Whether a copy of an instruction with these attachments may need other ones.
 pub(super) fn needs_renewal(m: &Module, attachments: Attachments) -> bool {
-    m.attached(attachments).iter().any(|&(kind, node)| match kind {
-        MdKind::LOOP => m.md_operands(node).iter().any(|&operand| is_location(m, operand)),
-        _ => matches!(
-            kind,
-            MdKind::ALIAS_SCOPE | MdKind::NOALIAS | MdKind::ASSIGN_ID | MdKind::CALLSITE | MdKind::MEMPROF
-        ),
-    })
+    // A loop's id is renewed even if it holds no location, so that debug info makes no difference to what is shared.
+    const RENEWED: [MdKind; 6] =
+        [MdKind::LOOP, MdKind::ALIAS_SCOPE, MdKind::NOALIAS, MdKind::ASSIGN_ID, MdKind::CALLSITE, MdKind::MEMPROF];
+    m.attached(attachments).iter().any(|(kind, _)| RENEWED.contains(kind))
 }
 
 fn is_location(m: &Module, md: Md) -> bool {
