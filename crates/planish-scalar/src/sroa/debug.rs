@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use planish_ir::metadata::dwarf::{DW_OP_deref, DW_OP_plus_uconst};
 use planish_ir::metadata::{Expression, Fragment};
-use planish_ir::{Body, DebugRecord, Inst, LocationId, Md, MdKind, Module, Opcode, RecordKind, Value};
+use planish_ir::{Body, DebugRecord, Inst, LocationId, Md, MdKind, Module, Opcode, RecordKind, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
+
+use super::pieces::{Fate, Piece, overlapped};
+use super::slices::{Slice, Touch};
 
 /// A variable, or a fragment of one, in an alloca.
 #[derive(Clone, Copy, PartialEq)]
@@ -121,6 +124,22 @@ impl Homes {
     pub fn describe(&self, m: &Module, body: &mut Body, alloca: Inst, value: Value, place: Inst) {
         if !self.of.is_empty() {
             self.values(m, body, alloca, value).into_iter().for_each(|record| body.add_record(place, record));
+        }
+    }
+
+    /// Records what is written to the pieces of an alloca that nothing reads, as they get no alloca to promote.
+    pub fn describe_unread(&self, m: &Module, body: &mut Body, alloca: Inst, slices: &[Slice], pieces: &[Piece]) {
+        let Some(homes) = self.of.get(&alloca) else { return };
+        for slice in slices.iter().filter(|slice| slice.touch.writes()) {
+            for piece in pieces[overlapped(pieces, slice)].iter().filter(|piece| piece.fate == Fate::Unused) {
+                let bytes = slice.start.max(piece.start)..slice.end.min(piece.end);
+                let is_stored = matches!(slice.touch, Touch::Store(_)) && bytes == (slice.start..slice.end);
+                for home in homes.iter().filter_map(|home| home.within(m, bytes.start * 8..bytes.end * 8)) {
+                    let value =
+                        if is_stored && home.start == 0 { body.operand(slice.at.user, 0) } else { m.poison(Type::I8) };
+                    body.add_record(slice.at.user, home.record(RecordKind::Value, value));
+                }
+            }
         }
     }
 

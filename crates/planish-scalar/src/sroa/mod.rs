@@ -144,6 +144,7 @@ impl Engine {
                 self.queue.push_back(partner);
             }
         }
+        self.homes.describe_unread(cx.module, cx.body, alloca, &self.slices.list, &self.pieces.list);
         Rewriter::new(cx.module, cx.body, &self.slices, &mut self.pieces.list).run();
         for piece in &self.pieces.list {
             let Some(new) = piece.alloca else { continue };
