@@ -117,6 +117,11 @@ fn check_signed_pointer(m: &Module, parts: &[Value; 5], ty: Type) -> Verdict {
     Ok(())
 }
 
+/// Whether this is a scalar integer of any width, and no expression.
+pub(crate) fn is_int_literal(m: &Module, value: Value) -> bool {
+    value.as_small_int().is_some() || matches!(m.constant_data(value), Some(Constant::Int(_) | Constant::WideInt(_)))
+}
+
 /// A constant pointer without the casts and zero offsets around it.
 pub(crate) fn strip_constant_casts(m: &Module, mut value: Value) -> Value {
     while let Some(expr) = m.as_expr(value).filter(|expr| keeps_address(expr.operation.opcode, &expr.operands)) {

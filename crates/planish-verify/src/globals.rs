@@ -9,7 +9,7 @@ use crate::checker::Checker;
 use crate::constants::strip_constant_casts;
 use crate::cycles::first_reaching_cycle;
 use crate::report::{Locate, Verdict};
-use crate::types::{Storage, is_sized};
+use crate::types::{Storage, is_first_class, is_sized};
 
 /// How many aliases may stand between an ifunc and its resolver.
 const MAX_RESOLVER_ALIASES: usize = 1024;
@@ -46,6 +46,8 @@ impl Checker<'_> {
 
     fn check_variable(&mut self, global: &Global, variable: &Variable) -> Verdict {
         let (m, ty) = (self.m, global.value_type);
+        let is_data = is_first_class(ty) && !matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN | Type::X86_AMX);
+        ensure!(is_data, "a variable cannot have this type");
         if let Some(initializer) = variable.initializer {
             ensure!(m.constant_type(initializer) == ty, "the initializer does not have the variable's type");
             ensure!(is_sized(m, ty), "a variable that is defined must have a sized type");

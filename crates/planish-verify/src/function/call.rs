@@ -9,7 +9,7 @@ use super::BodyChecker;
 use super::head::{check_intrinsic_declaration, is_intrinsic_only};
 use crate::attributes::described_parameters;
 use crate::checker::Checker;
-use crate::constants::{keeps_address, strip_constant_casts};
+use crate::constants::{is_int_literal, keeps_address, strip_constant_casts};
 use crate::report::{Locate, Verdict};
 use crate::{calling_conv, inline_asm};
 
@@ -166,7 +166,8 @@ impl BodyChecker<'_, '_> {
         if kinds.has(AttrKind::ImmArg) {
             let is_declared = m.attr_data(call.callee_attributes).kinds(Position::Param(index)).has(AttrKind::ImmArg);
             ensure!(is_declared, "argument {index} can be `immarg` only if the callee's parameter is");
-            self.check_immediate(argument, index)?;
+            let is_literal = is_int_literal(m, argument) || m.as_float_bits(argument).is_some();
+            ensure!(is_literal, "argument {index} must be an integer or floating-point constant");
             if let Some(&Attr::Range(low, high)) = call.attr(Position::Param(index), AttrKind::Range)
                 && let [Some(low), Some(high), Some(value)] = [low, high, argument].map(|value| m.as_int(value))
                 && low.ty() == value.ty()
@@ -190,14 +191,6 @@ impl BodyChecker<'_, '_> {
             let has_bundle = super::bundles::find(m, call, "preallocated").is_some();
             ensure!(has_bundle != is_musttail, "a `preallocated` argument needs either its bundle or `musttail`");
         }
-        Ok(())
-    }
-
-    pub fn check_immediate(&self, argument: Value, index: usize) -> Verdict {
-        use planish_ir::Constant::{Float, Int, WideInt};
-        let is_literal = argument.as_small_int().is_some()
-            || matches!(self.m.constant_data(argument), Some(Int(_) | WideInt(_) | Float(_)));
-        ensure!(is_literal, "argument {index} must be an integer or floating-point constant");
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use planish_ir::{Block, Edge, Inst, Opcode, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::BodyChecker;
+use crate::constants::is_int_literal;
 use crate::report::{Locate, Verdict};
 use crate::types::is_token_like;
 
@@ -80,10 +81,10 @@ impl BodyChecker<'_, '_> {
     }
 
     fn check_cases(&self, cases: &[Value]) -> Verdict {
-        use planish_ir::Constant::WideInt;
-        let is_int =
-            |&case: &Value| self.m.as_int(case).is_some() || matches!(self.m.constant_data(case), Some(WideInt(_)));
-        ensure!(cases.iter().all(is_int), "the cases of `switch` must be integer constants");
+        ensure!(
+            cases.iter().all(|&case| is_int_literal(self.m, case)),
+            "the cases of `switch` must be integer constants"
+        );
         let are_distinct = match cases.len() <= FEW_CASES {
             true => cases.iter().enumerate().all(|(index, case)| !cases[..index].contains(case)),
             false => FxHashSet::from_iter(cases).len() == cases.len(),

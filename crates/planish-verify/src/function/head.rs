@@ -59,7 +59,7 @@ fn check_own_attributes(m: &Module, global: &Global, signature: &FunctionType) -
 pub(super) fn check_intrinsic_declaration(m: &Module, global: &Global, intrinsic: Intrinsic) -> Verdict {
     let name = m.bytes(global.name());
     match m.match_intrinsic(intrinsic, global.value_type) {
-        Err(mismatch) => refuse!("@{} is not a valid {}: {mismatch}", m.text(global.name()), intrinsic.name()),
+        Err(mismatch) => refuse!("@{} is declared wrongly: {mismatch}", m.text(global.name())),
         Ok(overloaded) => ensure!(
             m.is_intrinsic_name(name, intrinsic, &overloaded),
             "with this type, @{} must be named @{}",

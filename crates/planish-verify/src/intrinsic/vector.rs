@@ -16,6 +16,11 @@ pub(super) fn check(function: &Global, site: Site<'_>, intrinsic: Intrinsic) -> 
         GetActiveLaneMask => ensure!(m.scalar_type(result) == Type::I1, "it must give a vector of i1"),
         GetVectorLength => ensure!(site.signed_number(1) > 0, "the number of lanes must be positive"),
         StepVector => ensure!(site.width(result) >= 8, "it must give integers of at least 8 bits"),
+        VectorReduceAdd | VectorReduceMul | VectorReduceAnd | VectorReduceOr | VectorReduceXor | VectorReduceSMax
+        | VectorReduceSMin | VectorReduceUMax | VectorReduceUMin => ensure!(result.is_int(), "it reduces integers"),
+        VectorReduceFAdd | VectorReduceFMul | VectorReduceFMax | VectorReduceFMin => {
+            ensure!(result.is_float(), "it reduces floats");
+        }
         VectorMatch => ensure!(
             types[1].kind() == TypeKind::Vector
                 && site.width(types[0]) > 0

@@ -2,6 +2,7 @@
 
 use planish_ir::{Int, Md, Module, Type};
 
+use crate::constants::is_int_literal;
 use crate::report::Verdict;
 
 /// Whether an interval may hold every value.
@@ -15,7 +16,8 @@ pub(super) enum Coverage {
 pub(super) fn check(m: &Module, operands: &[Md], ty: Type, coverage: Coverage) -> Verdict {
     let (pairs, []) = operands.as_chunks::<2>() else { refuse!("each interval needs two bounds") };
     ensure!(!pairs.is_empty(), "it needs at least one interval");
-    let has_type = |&md: &Md| m.as_md_value(md).is_some_and(|bound| ty.is_int() && m.constant_type(bound) == ty);
+    let has_type =
+        |&md: &Md| m.as_md_value(md).is_some_and(|bound| is_int_literal(m, bound) && m.constant_type(bound) == ty);
     ensure!(operands.iter().all(has_type), "the bounds must be integers of the type that they describe");
     // Bounds too wide to compute with are taken on trust.
     let intervals = pairs.iter().filter_map(|&[low, high]| Some((super::as_int(m, low)?, super::as_int(m, high)?)));

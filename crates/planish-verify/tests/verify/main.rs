@@ -2,6 +2,7 @@
 
 mod cases;
 mod edited;
+mod intrinsic_table;
 mod reports;
 
 use planish_ir::Module;

@@ -47,3 +47,5 @@ define void @f() { call void @g(), !memprof !{!{!10, !"cold"}}  ret void }
 define void @f() { add i8 0, 0, !mmra !{!"a", !"b"}  ret void }
 ;; error: what may be captured
 define void @f(ptr %p) { store ptr %p, ptr %p, !captures !{!"all"}  ret void }
+;; error: the bounds must be integers
+define void @f(ptr %p) { load i8, ptr %p, !range !{i8 0, i8 ptrtoint (ptr @g to i8)}  ret void }

@@ -77,3 +77,5 @@ define void @f(ptr addrspace(1) %p) gc "statepoint-example" {
 ;; error: needs `elementtype`
 declare i64 @llvm.aarch64.ldxr.p0(ptr)
 define void @f() { call i64 @llvm.aarch64.ldxr.p0(ptr null)  ret void }
+;; error: it reduces integers
+define void @f() { call float @llvm.vector.reduce.add(<2 x float> poison)  ret void }
