@@ -12,10 +12,10 @@ use planish_ir::{AttrList, Body, GlobalId, Module, SecondaryMap};
 use smallvec::SmallVec;
 
 use crate::pipeline::{Action, Named};
-use crate::runner::{lock, tidy};
+use crate::runner::{Run, Supervised, Trail, lock, tidy};
 use crate::schedule::{Schedule, Turn};
 use crate::scratch::Scratch;
-use crate::{CallGraphVisitor, FunctionContext, Level, PassError, PassResult, Runner, Step};
+use crate::{CallGraphVisitor, FunctionContext, Level, PassError, PassResult, Step, Unit};
 
 /// A function that the walk is done with.
 pub struct Finished {
@@ -64,6 +64,20 @@ impl<'f> CallGraphContext<'_, 'f> {
     /// Whether `id` and this function could reach each other through direct calls when the walk began.
     pub fn shares_cycle_with(&self, id: GlobalId) -> bool {
         self.walk.components.are_together(self.function.id, id)
+    }
+}
+
+impl Supervised for CallGraphContext<'_, '_> {
+    fn unit(&mut self) -> Unit<'_> {
+        self.function.unit()
+    }
+
+    fn trail(&mut self) -> &mut Trail {
+        self.function.trail()
+    }
+
+    fn body(&self) -> Option<&Body> {
+        self.function.body()
     }
 }
 
@@ -117,7 +131,8 @@ struct Task {
 }
 
 struct Walk<'a> {
-    runner: &'a Runner<'a>,
+    run: &'a Run<'a>,
+    trail: &'a Trail,
     module: &'a Module,
     program: Vec<Instruction<'a>>,
     components: Components,
@@ -126,7 +141,7 @@ struct Walk<'a> {
     finished: Vec<OnceLock<Finished>>,
 }
 
-pub(crate) fn run(runner: &Runner<'_>, module: &mut Module, steps: &[Step]) -> PassResult {
+pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[Step]) -> PassResult {
     let graph = CallGraph::new(module);
     let (components, program) = (graph.bottom_up(module), flatten(steps, module, &graph));
     let mut ranks = SecondaryMap::with_default(u32::MAX);
@@ -145,9 +160,9 @@ pub(crate) fn run(runner: &Runner<'_>, module: &mut Module, steps: &[Step]) -> P
         })));
     }
     let finished = tasks.iter().map(|_| OnceLock::new()).collect();
-    let walk = Walk { runner, module, program, components, ranks, tasks, finished };
-    Schedule::new(&plan).run(&|next_task| {
-        runner.with_scratch(|scratch| {
+    let walk = Walk { run, trail, module, program, components, ranks, tasks, finished };
+    Schedule::new(&plan, run.threads).run(&|next_task| {
+        run.with_scratch(|scratch| {
             let mut turn = None;
             while let Some(rank) = next_task(turn) {
                 turn = Some(walk.take_turn(rank as usize, scratch));
@@ -183,7 +198,7 @@ impl Walk<'_> {
                 *lock(&self.tasks[rank]) = Some(task);
                 return waits;
             }
-            Err(error) => Some(error),
+            Err(error) => Some(error.locate(self.module, self.components.order[rank])),
         };
         self.finished[rank].get_or_init(|| Finished { body: task.body, attributes: task.attributes, error });
         Turn::Finished
@@ -191,11 +206,11 @@ impl Walk<'_> {
 
     fn advance(&self, id: GlobalId, task: &mut Task, scratch: &mut Scratch) -> PassResult<Turn> {
         let Task { body, attributes, position, versions } = task;
-        let function = &mut FunctionContext::new(self.runner, self.module, id, body, scratch);
+        let function = &mut FunctionContext::new(self.run, self.trail, self.module, id, body, scratch);
         function.attributes = *attributes;
         while let Some(instruction) = self.program.get(*position) {
             match instruction {
-                Instruction::Run(step) => function.run(std::slice::from_ref(step))?,
+                Instruction::Run(step) => function.run_steps(std::slice::from_ref(step))?,
                 Instruction::SkipUnlessNewCallee(count) => {
                     *position += if self.new_callees(id, function.body).next().is_some() { 0 } else { *count };
                 }
@@ -208,9 +223,8 @@ impl Walk<'_> {
                     if let Err(unfinished) = self.meet_callees(id, function.body) {
                         return Ok(Turn::Waits(unfinished));
                     }
-                    let runner = function.runner();
                     let cx = &mut CallGraphContext { function, walk: self };
-                    runner.supervise(&visitor.name, cx, |cx| visitor.pass.run(cx), |cx| cx.function.unit())?;
+                    self.run.supervise(visitor, cx, |cx| visitor.pass.run(cx))?;
                     *attributes = function.attributes;
                 }
             }

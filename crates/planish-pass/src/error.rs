@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use planish_ir::{GlobalId, Module};
+
 /// What a pass returns.
 pub type PassResult<T = ()> = Result<T, PassError>;
 
@@ -12,29 +14,43 @@ pub struct PassError(Box<Failure>);
 #[derive(Debug)]
 struct Failure {
     message: String,
-    /// The pass, and the function that it was working on.
-    origin: Option<(String, Option<String>)>,
+    pass: Option<String>,
+    function: Option<String>,
 }
 
 impl PassError {
     /// A failure with this cause.
     pub fn new(message: impl fmt::Display) -> PassError {
-        PassError(Box::new(Failure { message: message.to_string(), origin: None }))
+        PassError(Box::new(Failure { message: message.to_string(), pass: None, function: None }))
     }
 
-    /// Names the pass and the function, unless a nested run has named its own.
-    pub(crate) fn blame(mut self, pass: &str, function: Option<String>) -> PassError {
-        self.0.origin.get_or_insert_with(|| (pass.to_owned(), function));
+    /// The pass that failed: the innermost, if one ran another.
+    pub fn pass(&self) -> Option<&str> {
+        self.0.pass.as_deref()
+    }
+
+    /// The name of the function that it was working on.
+    pub fn function(&self) -> Option<&str> {
+        self.0.function.as_deref()
+    }
+
+    pub(crate) fn blame(mut self, pass: &str) -> PassError {
+        self.0.pass.get_or_insert_with(|| pass.to_owned());
+        self
+    }
+
+    pub(crate) fn locate(mut self, m: &Module, function: GlobalId) -> PassError {
+        self.0.function.get_or_insert_with(|| m.text(m.global(function).name()).into());
         self
     }
 }
 
 impl fmt::Display for PassError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0.origin {
-            Some((pass, Some(function))) => write!(f, "pass '{pass}' failed on function @{function}: ")?,
-            Some((pass, None)) => write!(f, "pass '{pass}' failed: ")?,
-            None => {}
+        match (self.pass(), self.function()) {
+            (Some(pass), Some(function)) => write!(f, "pass '{pass}' failed on function @{function}: ")?,
+            (Some(pass), None) => write!(f, "pass '{pass}' failed: ")?,
+            (None, _) => {}
         }
         f.write_str(&self.0.message)
     }

@@ -6,28 +6,37 @@
 //! | [`CallGraphPass`] | one function's body and attributes | in parallel, callees before callers |
 //! | [`FunctionPass`] | one function's body | in parallel |
 //! | [`LoopPass`] | one function's body | once a loop, inner loops first |
+//! | [`FunctionSweep`], [`LoopSweep`], [`SccSweep`] | everything in `begin` and `finish`, one unit in `run` | `run` in parallel |
 //!
 //! The result never depends on the number of threads.
 
 #![warn(missing_docs)]
 
 mod bottom_up;
-mod context;
 mod error;
+mod extension;
+mod function_context;
+mod module_context;
 mod observer;
+mod parameters;
 mod pass;
 mod pipeline;
 mod registry;
 mod runner;
 mod schedule;
 mod scratch;
+mod sweep;
 mod text;
 
 pub use bottom_up::{CallGraphContext, Finished};
-pub use context::{FunctionContext, ModuleContext};
 pub use error::{PassError, PassResult, PipelineError};
-pub use observer::{Observer, Timings, Unit};
+pub use extension::ExtensionPoint;
+pub use function_context::FunctionContext;
+pub use module_context::{ModuleContext, SccContext};
+pub use observer::{Event, Observer, Outcome, RemarkKind, Timings, Unit};
+pub use parameters::Parameters;
 pub use pass::{CallGraphPass, CallGraphVisitor, FunctionPass, LoopPass, ModulePass};
 pub use pipeline::{Level, Pipeline, Step};
 pub use registry::Registry;
 pub use runner::Runner;
+pub use sweep::{FunctionSweep, LoopSweep, SccSweep};

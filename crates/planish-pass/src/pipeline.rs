@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{CallGraphPass, FunctionPass, LoopPass, ModulePass, PipelineError};
+use crate::{CallGraphPass, FunctionPass, LoopPass, ModulePass, PipelineError, Registry};
 
 /// The units of work, from the largest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -103,13 +103,25 @@ impl Step {
         Step(Action::OnChange(Box::new(first), rest))
     }
 
-    /// Marks a pass as an optimisation, which leaves `optnone` functions alone.
+    /// Marks a pass as an optimisation, which leaves `optnone` functions alone and may be switched off.
     pub fn optimisation(mut self) -> Step {
         match &mut self.0 {
+            Action::Module(named) => named.is_optimisation = true,
             Action::CallGraph(named) => named.is_optimisation = true,
             Action::Function(named) | Action::EveryLoop(named) => named.is_optimisation = true,
             Action::Loop(named) => named.is_optimisation = true,
-            Action::Module(_) | Action::Nest(..) | Action::Devirtualise(..) | Action::OnChange(..) => {}
+            Action::Nest(..) | Action::Devirtualise(..) | Action::OnChange(..) => {}
+        }
+        self
+    }
+
+    /// A pass under another name, such as one that shows its parameters.
+    pub fn renamed(mut self, new: &str) -> Step {
+        match &mut self.0 {
+            Action::Module(Named { name, .. }) | Action::CallGraph(Named { name, .. }) => *name = new.into(),
+            Action::Function(Named { name, .. }) | Action::EveryLoop(Named { name, .. }) => *name = new.into(),
+            Action::Loop(named) => named.name = new.into(),
+            Action::Nest(..) | Action::Devirtualise(..) | Action::OnChange(..) => {}
         }
         self
     }
@@ -175,12 +187,31 @@ fn list(steps: &[Step]) -> String {
 #[derive(Clone, Default)]
 pub struct Pipeline {
     pub(crate) steps: Vec<Step>,
+    /// The names that its passes may use when they run others.
+    pub(crate) registry: Registry,
 }
 
 impl Pipeline {
     /// Arranges steps of any levels. Neighbours that work on smaller units share one adaptor.
     pub fn new(steps: Vec<Step>) -> Result<Pipeline, PipelineError> {
-        arrange(steps, Level::Module).map(|steps| Pipeline { steps })
+        arrange(steps, Level::Module).map(|steps| Pipeline { steps, registry: Registry::default() })
+    }
+
+    /// The names of the optimisations in it that work on single functions, with repeats.
+    pub fn function_optimisations(&self) -> Vec<&str> {
+        let (mut names, mut pending) = (Vec::new(), Vec::from_iter(self.steps.iter().rev()));
+        while let Some(step) = pending.pop() {
+            match &step.0 {
+                Action::Nest(_, steps) | Action::Devirtualise(_, steps) => pending.extend(steps.iter().rev()),
+                Action::OnChange(first, rest) => pending.extend(rest.iter().rev().chain([&**first])),
+                Action::Function(Named { is_optimisation: true, .. })
+                | Action::EveryLoop(Named { is_optimisation: true, .. })
+                | Action::Loop(Named { is_optimisation: true, .. })
+                | Action::CallGraph(Named { is_optimisation: true, .. }) => names.push(step.name()),
+                _ => {}
+            }
+        }
+        names
     }
 
     /// Whether there is nothing to run.
@@ -202,9 +233,12 @@ fn adaptor_for(step: &Step, level: Level) -> Option<Level> {
     (wanted > level && !is_own_adaptor).then_some(wanted)
 }
 
-fn arrange(steps: Vec<Step>, level: Level) -> Result<Vec<Step>, PipelineError> {
+pub(crate) fn arrange(steps: Vec<Step>, level: Level) -> Result<Vec<Step>, PipelineError> {
     let (mut arranged, mut steps) = (Vec::new(), steps.into_iter().peekable());
     while let Some(step) = steps.next() {
+        if matches!(&step.0, Action::Nest(_, steps) if steps.is_empty()) {
+            continue;
+        }
         if step.level() < level {
             return Err(PipelineError::Misplaced { name: step.name().to_owned(), level: step.level(), inside: level });
         }
@@ -230,10 +264,4 @@ fn arrange(steps: Vec<Step>, level: Level) -> Result<Vec<Step>, PipelineError> {
         }
     }
     Ok(arranged)
-}
-
-impl From<Pipeline> for Step {
-    fn from(pipeline: Pipeline) -> Step {
-        Step::nest(Level::Module, pipeline.steps)
-    }
 }

@@ -1,46 +1,95 @@
-//! The names that pipeline text may use.
+//! The names that pipeline text may use, and the passes added at extension points.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::{Pipeline, PipelineError, Step};
+use crate::pipeline::arrange;
+use crate::{ExtensionPoint, Level, Parameters, Pipeline, PipelineError, Step};
 
-type Factory = dyn Fn(&str) -> Result<Step, String> + Send + Sync;
+type Factory<T> = Arc<dyn Fn(&mut Parameters<'_>) -> Result<T, String> + Send + Sync>;
 
-/// Passes by name.
-#[derive(Default)]
+#[derive(Clone)]
+enum Entry {
+    Pass(Factory<Step>),
+    Text(Factory<String>),
+}
+
+/// Passes by name. A name that is added again is replaced.
+#[derive(Clone, Default)]
 pub struct Registry {
-    factories: BTreeMap<String, Box<Factory>>,
+    entries: Arc<BTreeMap<String, Entry>>,
+    extensions: BTreeMap<ExtensionPoint, Vec<Step>>,
 }
 
 impl Registry {
-    /// Adds a name. `make` is given the text between `<` and `>`, which is empty if there is none.
-    pub fn add_with(&mut self, name: &str, make: impl Fn(&str) -> Result<Step, String> + Send + Sync + 'static) {
-        self.factories.insert(name.to_owned(), Box::new(make));
-    }
-
     /// Adds a pass that takes no parameters, under its own name.
     pub fn add(&mut self, step: Step) {
         let name = step.name().to_owned();
-        self.add_with(&name, move |text| text.is_empty().then(|| step.clone()).ok_or_else(|| "it takes none".into()));
+        self.add_with(&name, move |_| Ok(step.clone()));
+    }
+
+    /// Adds a pass that `make` builds from its parameters.
+    pub fn add_with(
+        &mut self,
+        name: &str,
+        make: impl Fn(&mut Parameters<'_>) -> Result<Step, String> + Send + Sync + 'static,
+    ) {
+        Arc::make_mut(&mut self.entries).insert(name.to_owned(), Entry::Pass(Arc::new(make)));
+    }
+
+    /// Adds a name that stands for the pipeline text that `make` gives.
+    pub fn add_pipeline(
+        &mut self,
+        name: &str,
+        make: impl Fn(&mut Parameters<'_>) -> Result<String, String> + Send + Sync + 'static,
+    ) {
+        Arc::make_mut(&mut self.entries).insert(name.to_owned(), Entry::Text(Arc::new(make)));
+    }
+
+    /// Has the standard pipelines run `pipeline`, given as text, at an extension point.
+    pub fn extend(&mut self, point: ExtensionPoint, pipeline: &str) -> Result<(), PipelineError> {
+        let steps = self.parse_at(pipeline, point.level())?;
+        self.extensions.entry(point).or_default().extend(steps);
+        Ok(())
     }
 
     /// All names, in alphabetical order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.factories.keys().map(String::as_str)
+        self.entries.keys().map(String::as_str)
     }
 
     /// Builds the pipeline that `text` describes, in LLVM's syntax.
     pub fn parse(&self, text: &str) -> Result<Pipeline, PipelineError> {
-        Pipeline::new(crate::text::parse(self, text)?)
+        Ok(Pipeline { steps: self.parse_at(text, Level::Module)?, registry: self.clone() })
     }
 
-    pub(crate) fn make(&self, name: &str, parameters: &str) -> Result<Step, PipelineError> {
-        let Some(make) = self.factories.get(name) else {
-            let distances = self.names().map(|known| (strsim::damerau_levenshtein(name, known), known));
-            let nearest = distances.min().filter(|(distance, _)| *distance <= name.len().div_ceil(3));
-            let suggestion = nearest.map(|(_, known)| known.to_owned());
-            return Err(PipelineError::UnknownPass { name: name.to_owned(), suggestion });
+    pub(crate) fn parse_at(&self, text: &str, level: Level) -> Result<Vec<Step>, PipelineError> {
+        arrange(crate::text::parse(self, text, 0)?, level)
+    }
+
+    /// The steps that a name stands for, `depth` levels down in a pipeline.
+    pub(crate) fn make(&self, name: &str, text: &str, depth: usize) -> Result<Vec<Step>, PipelineError> {
+        let refuse = |reason| PipelineError::Parameters { name: name.to_owned(), reason };
+        let parameters = &mut Parameters::new(text);
+        let steps = match (self.entries.get(name), name) {
+            (Some(Entry::Pass(make)), _) if text.is_empty() => vec![make(parameters).map_err(refuse)?],
+            (Some(Entry::Pass(make)), _) => vec![make(parameters).map_err(refuse)?.renamed(&format!("{name}<{text}>"))],
+            (Some(Entry::Text(make)), _) => crate::text::parse(self, &make(parameters).map_err(refuse)?, depth + 1)?,
+            (None, "extensions") => {
+                let point = ExtensionPoint::ALL.iter().find(|point| parameters.switch(point.name()).is_some());
+                let point = point.ok_or_else(|| refuse("expected the name of an extension point".into()))?;
+                self.extensions.get(point).cloned().unwrap_or_default()
+            }
+            // Analyses are computed on demand and outdated by edits, so there is nothing to ask for.
+            (None, "require" | "invalidate") => return Ok(Vec::new()),
+            (None, _) => return Err(self.unknown(name)),
         };
-        make(parameters).map_err(|reason| PipelineError::Parameters { name: name.to_owned(), reason })
+        parameters.rest().first().map_or(Ok(steps), |extra| Err(refuse(format!("it has no parameter '{extra}'"))))
+    }
+
+    fn unknown(&self, name: &str) -> PipelineError {
+        let distances = self.names().map(|known| (strsim::damerau_levenshtein(name, known), known));
+        let nearest = distances.min().filter(|(distance, _)| *distance <= name.len().div_ceil(3));
+        PipelineError::UnknownPass { name: name.to_owned(), suggestion: nearest.map(|(_, known)| known.to_owned()) }
     }
 }

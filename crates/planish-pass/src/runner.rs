@@ -1,30 +1,26 @@
 //! Running a pipeline on a module, on the current rayon pool.
 
 use std::any::Any;
-use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Instant;
 
-use planish_ir::{Body, GlobalId, Module};
-use rayon::prelude::*;
+use planish_ir::{Body, Module};
+use rustc_hash::FxHashMap;
 
-use crate::pipeline::Action;
+use crate::pipeline::Named;
 use crate::scratch::Scratch;
-use crate::{FunctionContext, Level, ModuleContext, Observer, PassError, PassResult, Pipeline, Unit, bottom_up};
+use crate::{Event, Level, ModuleContext, Observer, Outcome, PassError, PassResult, Pipeline, Registry, Step, Unit};
 
-/// A thread takes small functions from the queue until they add up to this many instructions.
-const BATCH_INSTS: usize = 512;
+/// A pipeline is stopped when the module has this many times the instructions and globals that it began with, and
+/// `GROWTH_ALLOWANCE` more.
+const GROWTH_FACTOR: usize = 100;
+const GROWTH_ALLOWANCE: usize = 1_000_000;
 
 /// Runs pipelines, and tells observers of each pass.
 #[derive(Default)]
 pub struct Runner<'a> {
     observers: Vec<&'a dyn Observer>,
-    idle_scratch: Mutex<Vec<Scratch>>,
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a> Runner<'a> {
@@ -35,86 +31,139 @@ impl<'a> Runner<'a> {
 
     /// Runs a pipeline. If several functions fail, the error is the same one at any number of threads.
     pub fn run(&self, pipeline: &Pipeline, module: &mut Module) -> PassResult {
-        // Scratch memory may hold what was learned of this module, so no other run shares it.
-        Runner { observers: self.observers.clone(), idle_scratch: Mutex::default() }.run_steps(pipeline, module)
+        let run = Run {
+            observers: &self.observers,
+            threads: if self.observers.iter().any(|it| it.needs_order()) { 1 } else { rayon::current_num_threads() },
+            registry: &pipeline.registry,
+            size_limit: GROWTH_FACTOR * size_of_module(module) + GROWTH_ALLOWANCE,
+            parsed: Default::default(),
+            facts: RwLock::default(),
+            idle_scratch: Mutex::default(),
+        };
+        ModuleContext::new(&run, module).run_steps(&pipeline.steps)
     }
+}
 
-    pub(crate) fn run_steps(&self, pipeline: &Pipeline, module: &mut Module) -> PassResult {
-        pipeline.steps.iter().try_for_each(|step| match &step.0 {
-            Action::Module(named) => {
-                let run = |cx: &mut ModuleContext<'_>| named.pass.run(cx).map(|()| cx.module.settle_requests());
-                self.supervise(&named.name, &mut ModuleContext { module, runner: self }, run, |cx| {
-                    Unit::Module(cx.module)
-                })
-            }
-            Action::Nest(Level::CallGraph, steps) => bottom_up::run(self, module, steps),
-            _ => self.sweep_functions(module, |cx| cx.run(std::slice::from_ref(step))).map(drop),
-        })
-    }
+/// What lasts for one run of a pipeline on a module.
+pub(crate) struct Run<'a> {
+    pub observers: &'a [&'a dyn Observer],
+    pub threads: usize,
+    registry: &'a Registry,
+    size_limit: usize,
+    /// For modules and for functions.
+    parsed: [RwLock<ParsedPipelines>; 2],
+    facts: RwLock<Vec<Arc<dyn Any + Send + Sync>>>,
+    idle_scratch: Mutex<Vec<Scratch>>,
+}
 
-    /// Runs one pass on `target`, turning a panic into an error, and then tells the observers.
+type ParsedPipelines = FxHashMap<String, Arc<[Step]>>;
+
+/// The passes that are running, the outermost first, and whether each is an optimisation. It is kept only for observers.
+pub(crate) type Trail = Vec<(Arc<str>, bool)>;
+
+/// A context that passes run in.
+pub(crate) trait Supervised {
+    fn unit(&mut self) -> Unit<'_>;
+    fn trail(&mut self) -> &mut Trail;
+    /// The body, if the unit is a function.
+    fn body(&self) -> Option<&Body>;
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Run<'_> {
+    /// Runs one pass, turning a panic into an error that names it.
     #[inline]
-    pub(crate) fn supervise<T>(
+    pub fn supervise<P: ?Sized, C: Supervised>(
         &self,
-        name: &str,
-        target: &mut T,
-        run: impl FnOnce(&mut T) -> PassResult,
-        unit: impl Fn(&mut T) -> Unit<'_>,
+        pass: &Named<P>,
+        cx: &mut C,
+        run: impl FnOnce(&mut C) -> PassResult,
     ) -> PassResult {
-        let start = (!self.observers.is_empty()).then(Instant::now);
-        let mut result = catch_unwind(AssertUnwindSafe(|| run(target))).unwrap_or_else(|panic| Err(describe(&*panic)));
-        if let (Some(start), Ok(())) = (start, &result) {
-            let (elapsed, unit) = (start.elapsed(), unit(target));
-            result = self.observers.iter().try_for_each(|observer| observer.after_pass(name, unit, elapsed));
-        }
-        result.map_err(|error| match unit(target) {
-            Unit::Module(_) => error.blame(name, None),
-            Unit::Function { module, id, .. } => error.blame(name, Some(module.text(module.global(id).name()).into())),
+        let guarded = |cx: &mut C| {
+            catch_unwind(AssertUnwindSafe(|| run(cx))).unwrap_or_else(|panic| Err(describe(&*panic)))?;
+            cx.body().map_or(Ok(()), |body| self.check_size(body.live_inst_count()))
+        };
+        let result = if self.observers.is_empty() { guarded(cx) } else { self.observed(pass, cx, guarded) };
+        result.map_err(|error| {
+            let error = error.blame(&pass.name);
+            self.observers.iter().for_each(|observer| observer.pass_failed(&pass.name, &error));
+            error
         })
     }
 
-    pub(crate) fn with_scratch<R>(&self, work: impl FnOnce(&mut Scratch) -> R) -> R {
+    fn observed<P: ?Sized, C: Supervised>(
+        &self,
+        pass: &Named<P>,
+        cx: &mut C,
+        run: impl FnOnce(&mut C) -> PassResult,
+    ) -> PassResult {
+        let (depth, is_optimisation, version) = (cx.trail().len(), pass.is_optimisation, cx.body().map(Body::version));
+        let event = Event { pass: &pass.name, is_optimisation, depth, unit: cx.unit() };
+        if is_optimisation && self.observers.iter().filter(|observer| !observer.allows(event)).count() > 0 {
+            return Ok(());
+        }
+        self.observers.iter().for_each(|observer| observer.before_pass(event));
+        cx.trail().push((pass.name.clone(), is_optimisation));
+        let start = Instant::now();
+        let (result, elapsed) = (run(cx), start.elapsed());
+        cx.trail().truncate(depth);
+        result?;
+        let outcome = Outcome { elapsed, has_changed: cx.body().map(|body| Some(body.version()) != version) };
+        let event = Event { pass: &pass.name, is_optimisation, depth, unit: cx.unit() };
+        self.observers.iter().try_for_each(|observer| observer.after_pass(event, outcome))
+    }
+
+    #[inline]
+    pub fn check_size(&self, size: usize) -> PassResult {
+        if size <= self.size_limit {
+            return Ok(());
+        }
+        Err(PassError::new(format_args!(
+            "the module keeps growing: it has passed {} instructions and globals, which is {GROWTH_FACTOR} times its \
+             first size and {GROWTH_ALLOWANCE} more",
+            self.size_limit
+        )))
+    }
+
+    /// The steps that pipeline text gives for a module or for a function. Each text is parsed once.
+    pub fn parse(&self, text: &str, level: Level) -> PassResult<Arc<[Step]>> {
+        let parsed = &self.parsed[usize::from(level != Level::Module)];
+        let known = parsed.read().unwrap_or_else(PoisonError::into_inner).get(text).cloned();
+        known.map(Ok).unwrap_or_else(|| {
+            let steps: Arc<[Step]> = self.registry.parse_at(text, level).map_err(PassError::new)?.into();
+            parsed.write().unwrap_or_else(PoisonError::into_inner).insert(text.to_owned(), steps.clone());
+            Ok(steps)
+        })
+    }
+
+    pub fn publish(&self, fact: Arc<dyn Any + Send + Sync>) {
+        self.facts.write().unwrap_or_else(PoisonError::into_inner).push(fact);
+    }
+
+    pub fn fact<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        let facts = self.facts.read().unwrap_or_else(PoisonError::into_inner);
+        facts.iter().rfind(|fact| fact.is::<T>())?.clone().downcast().ok()
+    }
+
+    pub fn count(&self, trail: &Trail, counter: &str, amount: u64) {
+        if let Some((pass, _)) = trail.last() {
+            self.observers.iter().for_each(|observer| observer.count(pass, counter, amount));
+        }
+    }
+
+    pub fn with_scratch<R>(&self, work: impl FnOnce(&mut Scratch) -> R) -> R {
         let mut scratch = lock(&self.idle_scratch).pop().unwrap_or_default();
         let result = work(&mut scratch);
         lock(&self.idle_scratch).push(scratch);
         result
     }
+}
 
-    pub(crate) fn sweep_functions<T: Send>(
-        &self,
-        module: &mut Module,
-        visit: impl Fn(&mut FunctionContext<'_>) -> PassResult<T> + Sync,
-    ) -> PassResult<Vec<(GlobalId, T)>> {
-        module.with_bodies(|m, bodies| {
-            let mut results: Vec<_> = bodies.iter().map(|_| None).collect();
-            let mut tasks: Vec<_> = bodies.iter_mut().zip(&mut results).collect();
-            // Large functions go first, so that none is left to run alone at the end.
-            tasks.sort_by_cached_key(|((_, body), _)| Reverse((body.live_inst_count() / BATCH_INSTS).checked_ilog2()));
-            let mut size = 0;
-            let queue = Mutex::new(
-                Vec::from_iter(tasks.chunk_by_mut(|((_, body), _), _| {
-                    size = if size >= BATCH_INSTS { 0 } else { size } + body.live_inst_count();
-                    size < BATCH_INSTS
-                }))
-                .into_iter(),
-            );
-            let next_batch = || lock(&queue).next();
-            let threads = rayon::current_num_threads().min(lock(&queue).len());
-            (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
-                self.with_scratch(|scratch| {
-                    for ((id, body), result) in std::iter::from_fn(next_batch).flatten() {
-                        let version = body.version();
-                        let output = visit(&mut FunctionContext::new(self, m, *id, body, scratch));
-                        if output.is_ok() && body.version() != version {
-                            tidy(m, body);
-                        }
-                        **result = Some(output.map(|output| (*id, output)));
-                    }
-                });
-            });
-            results.into_iter().flatten().collect()
-        })
-    }
+pub(crate) fn size_of_module(m: &Module) -> usize {
+    m.globals().iter().map(|&id| 1 + m.body(id).map_or(0, Body::live_inst_count)).sum()
 }
 
 /// Leaves an edited body fit to be written or copied, and not much larger than it need be.
@@ -128,7 +177,7 @@ pub(crate) fn tidy(m: &Module, body: &mut Body) {
     body.remember_mentions(m);
 }
 
-fn describe(panic: &(dyn Any + Send)) -> PassError {
+pub(crate) fn describe(panic: &(dyn Any + Send)) -> PassError {
     let message = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
     PassError::new(format_args!("it panicked: {}", message.unwrap_or("(no message)")))
 }

@@ -46,7 +46,7 @@ pub(crate) type Worker<'a> = dyn Fn(&mut dyn FnMut(Option<Turn>) -> Option<u32>)
 
 impl Schedule {
     /// Takes each task's cost and the tasks that it is known to wait for.
-    pub fn new(tasks: &[(u64, Vec<u32>)]) -> Schedule {
+    pub fn new(tasks: &[(u64, Vec<u32>)], threads: usize) -> Schedule {
         // A task's priority is the cost of the longest chain that it starts.
         let mut priorities = vec![0; tasks.len()];
         for (task, (cost, awaited)) in tasks.iter().enumerate().rev() {
@@ -56,7 +56,11 @@ impl Schedule {
             }
         }
         let (awaited, waiters) = (vec![0; tasks.len()], vec![Some(Vec::new()); tasks.len()]);
-        let idle_threads = rayon::current_num_threads() - 1;
+        if threads == 1 {
+            // Depth-first order finds each callee still in the cache.
+            priorities = (0..tasks.len() as u64).rev().collect();
+        }
+        let idle_threads = threads - 1;
         let mut state = State { ready: BinaryHeap::new(), awaited, waiters, idle_threads };
         tasks.iter().zip(0..).for_each(|((_, others), task)| state.wait(task, others, priorities[task as usize]));
         Schedule { priorities, state: Mutex::new(state) }

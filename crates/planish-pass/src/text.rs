@@ -6,9 +6,9 @@ const MAX_DEPTH: usize = 64;
 const MAX_LENGTH: usize = 100_000;
 const LIMITS: &str = "100,000 passes after repetition, nested at most 64 deep";
 
-pub(crate) fn parse(registry: &Registry, text: &str) -> Result<Vec<Step>, PipelineError> {
+pub(crate) fn parse(registry: &Registry, text: &str, depth: usize) -> Result<Vec<Step>, PipelineError> {
     let mut parser = Parser { registry, text, rest: text.trim_start() };
-    let steps = parser.list(0)?;
+    let steps = parser.list(depth)?;
     if parser.rest.is_empty() { Ok(steps) } else { Err(parser.expected("',' or the end")) }
 }
 
@@ -35,6 +35,9 @@ impl<'a> Parser<'a> {
     }
 
     fn list(&mut self, depth: usize) -> Result<Vec<Step>, PipelineError> {
+        if depth > MAX_DEPTH {
+            return Err(PipelineError::TooLarge(LIMITS));
+        }
         let (mut steps, mut total) = (Vec::new(), 0usize);
         let mut more = !self.rest.is_empty() && !self.rest.starts_with(')');
         while more {
@@ -58,10 +61,7 @@ impl<'a> Parser<'a> {
         }
         let parameters = self.parameters()?;
         if !self.eat('(') {
-            return Ok((1, vec![self.registry.make(name, parameters)?]));
-        }
-        if depth == MAX_DEPTH {
-            return Err(PipelineError::TooLarge(LIMITS));
+            return Ok((1, self.registry.make(name, parameters, depth)?));
         }
         let mut steps = self.list(depth + 1)?;
         if !self.eat(')') {

@@ -3,9 +3,6 @@
 use std::str::FromStr;
 
 use planish_ipo::Inliner;
-use planish_pass::Pipeline;
-
-use crate::registry::single_passes;
 
 /// How hard to optimise, and for what.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -29,40 +26,49 @@ impl FromStr for OptLevel {
     }
 }
 
-/// What `llc` needs done, and no more.
-const MINIMAL: &str = "always-inline, lower-constant-intrinsics";
+/// What `llc` needs done and no more, with every extension point.
+const MINIMAL: &str = "
+    extensions<pipeline-start>, extensions<pipeline-early-simplification>,
+    cgscc(always-inline, extensions<cgscc-optimizer-late>),
+    function(
+        extensions<peephole>, loop(extensions<late-loop-optimizations>, extensions<loop-optimizer-end>),
+        extensions<scalar-optimizer-late>
+    ),
+    extensions<optimizer-early>,
+    function(lower-constant-intrinsics, extensions<vectorizer-start>, extensions<vectorizer-end>),
+    extensions<optimizer-last>";
 
 /// Cleans up after the front end, so that the module passes and the inliner see what the code really does.
 const CLEAN_UP: &str = "
-    inferattrs,
-    function(sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine)),
+    extensions<pipeline-start>, inferattrs,
+    function(sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine), extensions<peephole>),
+    extensions<pipeline-early-simplification>,
     globalopt, ipsccp, deadargelim, globaldce";
 
-/// Runs on each function once its calls are inlined, and before it is inlined in turn. Most functions are small and are
-/// deleted afterwards, so each clean-up runs only if something has given it work.
+/// These two run on each function once its calls are inlined, and before it is inlined in turn. Most functions are small
+/// and are deleted afterwards, so each clean-up runs only if something has given it work.
 const AFTER_INLINING: &str = "sroa, instcombine, on-change(jump-threading, sroa, instcombine, simplifycfg)";
 const BEFORE_BEING_INLINED: &str = "
-    on-change(clean-memory, sroa, instcombine),
-    on-change(loop(loop-rotate, licm), gvn, jump-threading),
-    function-attrs";
+    on-change(clean-memory, sroa, instcombine), extensions<peephole>,
+    on-change(
+        loop(loop-rotate, licm, extensions<late-loop-optimizations>, extensions<loop-optimizer-end>),
+        gvn, jump-threading
+    ),
+    extensions<scalar-optimizer-late>, function-attrs, extensions<cgscc-optimizer-late>";
 
 /// Runs on the functions that are left.
 const FINISH: &str = "
-    elim-avail-extern, globaldce, globalopt, deadargelim,
+    elim-avail-extern, globaldce, globalopt, deadargelim, extensions<optimizer-early>,
     function(
         lower-constant-intrinsics, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
-        loop(loop-rotate, licm), sink,
-        simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, simplifycfg, tailcallelim
+        extensions<vectorizer-start>, loop(loop-rotate, licm), extensions<vectorizer-end>, sink,
+        simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg, tailcallelim
     ),
-    constmerge, globaldce";
+    constmerge, globaldce, extensions<optimizer-last>";
 
 impl OptLevel {
-    /// The standard pipeline of this level.
-    pub fn pipeline(self) -> Pipeline {
-        single_passes().parse(&self.text()).expect("the standard pipelines name only built-in passes")
-    }
-
-    fn text(self) -> String {
+    /// The standard pipeline of this level, as text. `default<O2>` and so on stand for it.
+    pub fn pipeline(self) -> String {
         let threshold = match self {
             OptLevel::O0 => return MINIMAL.to_owned(),
             OptLevel::O1 | OptLevel::O2 => Inliner::DEFAULT_THRESHOLD,

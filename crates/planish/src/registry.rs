@@ -18,12 +18,13 @@ fn loops(name: &str, engine: fn(&mut FunctionContext<'_>)) -> Step {
     Step::all_loops(name, infallible(engine)).optimisation()
 }
 
-/// A module pass that cannot fail.
+/// A module optimisation that cannot fail.
 fn module(name: &str, engine: fn(&mut Module)) -> Step {
     Step::module(name, move |cx: &mut ModuleContext<'_>| {
         engine(cx.module);
         Ok(())
     })
+    .optimisation()
 }
 
 fn infallible(engine: fn(&mut FunctionContext<'_>)) -> impl planish_pass::FunctionPass {
@@ -65,47 +66,40 @@ fn passes() -> Vec<Step> {
         Step::call_graph("always-inline", Inliner { threshold: None }),
         Step::call_graph("function-attrs", planish_ipo::InferAttributes).optimisation(),
         module("elim-avail-extern", planish_ipo::drop_available_externally),
-        Step::module("globalopt", planish_ipo::optimise_variables),
+        Step::module("globalopt", planish_ipo::optimise_variables).optimisation(),
         module("ipsccp", planish_ipo::propagate_constant_arguments),
-        Step::module("deadargelim", planish_ipo::remove_dead_arguments),
+        Step::module("deadargelim", planish_ipo::remove_dead_arguments).optimisation(),
         module("constmerge", planish_ipo::merge_constants),
         module("globaldce", planish_ipo::remove_dead_globals),
         module("strip-dead-prototypes", planish_ipo::remove_unused_declarations),
     ]
 }
 
-/// The built-in passes, without the standard pipelines.
-pub(crate) fn single_passes() -> Registry {
+/// The built-in passes, and the standard pipelines as `default<O2>` and so on.
+///
+/// LLVM's parameters for its passes tune its own implementations. They are accepted so that its pipelines can be pasted.
+pub fn registry() -> Registry {
     let mut registry = Registry::default();
     for step in passes() {
-        // LLVM's parameters tune its own implementations. They are accepted so that its pipelines can be pasted.
         let name = step.name().to_owned();
-        registry.add_with(&name, move |_| Ok(step.clone()));
+        registry.add_with(&name, move |parameters| {
+            parameters.rest();
+            Ok(step.clone())
+        });
     }
-    registry.add_with("inline", |parameters| {
-        let stated = parameters.split(';').find_map(|parameter| parameter.strip_prefix("threshold="));
-        let threshold =
-            stated.map_or(Ok(Inliner::DEFAULT_THRESHOLD), str::parse).map_err(|_| "expected threshold=N")?;
-        Ok(Step::call_graph(
-            "inline",
-            Inliner { threshold: Some(threshold).filter(|_| parameters != "only-mandatory") },
-        ))
-    });
     registry.add_with("simplifycfg", |parameters| {
-        let options = cfg::Options::from_parameters(parameters);
-        let name = if parameters.is_empty() { "simplifycfg".to_owned() } else { format!("simplifycfg<{parameters}>") };
+        let options = cfg::Options::from_parameters(&parameters.rest().join(";"));
         let pass = move |cx: &mut FunctionContext<'_>| {
             cfg::clean_up(cx, options);
             Ok(())
         };
-        Ok(Step::function(&name, pass).optimisation())
+        Ok(Step::function("simplifycfg", pass).optimisation())
     });
-    registry
-}
-
-/// The built-in passes, and the standard pipelines as `default<O2>` and so on.
-pub fn registry() -> Registry {
-    let mut registry = single_passes();
-    registry.add_with("default", |level| Ok(level.parse::<OptLevel>()?.pipeline().into()));
+    registry.add_with("inline", |parameters| {
+        let threshold = parameters.value("threshold")?.unwrap_or(Inliner::DEFAULT_THRESHOLD);
+        let threshold = Some(threshold).filter(|_| parameters.switch("only-mandatory") != Some(true));
+        Ok(Step::call_graph("inline", Inliner { threshold }))
+    });
+    registry.add_pipeline("default", |parameters| Ok(parameters.rest().join(";").parse::<OptLevel>()?.pipeline()));
     registry
 }

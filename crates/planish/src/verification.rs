@@ -1,9 +1,7 @@
 //! Running the verifier at the points where it stands, and putting what it finds into words.
 
-use std::time::Duration;
-
 use planish_ir::{Body, GlobalId, Module};
-use planish_pass::{ModuleContext, Observer, PassError, PassResult, Step, Unit};
+use planish_pass::{Event, ModuleContext, Observer, Outcome, PassError, PassResult, Step, Unit};
 use planish_text::SourceMap;
 use planish_verify::{Fault, Report, verify_function, verify_module};
 
@@ -65,8 +63,8 @@ pub(crate) fn verify_step() -> Step {
 pub struct VerifyEach;
 
 impl Observer for VerifyEach {
-    fn after_pass(&self, _: &str, unit: Unit<'_>, _: Duration) -> PassResult {
-        verify_unit(unit).map_err(|why| PassError::new(format!("it left invalid IR\n{why}")))
+    fn after_pass(&self, event: Event<'_>, _: Outcome) -> PassResult {
+        verify_unit(event.unit).map_err(|why| PassError::new(format!("it left invalid IR\n{why}")))
     }
 }
 

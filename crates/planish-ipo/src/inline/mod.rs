@@ -14,7 +14,7 @@ use planish_analysis::{CallGraph, ColdBlocks, FunctionView, UseCount};
 use planish_ir::{
     Appended, AttrKind, AttrKinds, Body, EntityRef, GlobalId, Inst, Module, Opcode, Position, SecondaryMap, Value,
 };
-use planish_pass::{CallGraphContext, CallGraphPass, CallGraphVisitor, PassResult};
+use planish_pass::{CallGraphContext, CallGraphPass, CallGraphVisitor, PassResult, RemarkKind};
 use smallvec::SmallVec;
 
 /// The threshold for a callee marked `inlinehint`, unless the general one is higher.
@@ -120,13 +120,26 @@ impl Walk {
         let m = cx.function.module;
         let Some(callee) = self.callee_of(cx, site.call) else { return };
         let caller = FunctionView::new(m, cx.function.id, cx.function.body);
-        if !splice::is_possible(caller, site.call, callee)
-            || !self.is_worthwhile(caller, site, callee, &mut scratch.cost)
-        {
-            return;
-        }
-        let Some(attributes) = scratch.compatibility.merge(m, cx.function.attributes(), callee) else { return };
+        let name = |id| format!("'{}'", m.text(m.global(id).name()));
+        let verdict = if !splice::is_possible(caller, site.call, callee) {
+            Err("the form of the call does not allow it")
+        } else if !self.is_worthwhile(caller, site, callee, &mut scratch.cost) {
+            Err("it is too costly, or is not to be inlined")
+        } else {
+            scratch.compatibility.merge(m, cx.function.attributes(), callee).ok_or("their attributes conflict")
+        };
+        let attributes = match verdict {
+            Ok(attributes) => attributes,
+            Err(reason) => {
+                let message = || format!("{} not inlined into {}: {reason}", name(callee.id), name(caller.id));
+                return cx.function.remark(RemarkKind::Missed, Some(site.call), message);
+            }
+        };
         cx.set_attributes(attributes);
+        cx.function.count("calls inlined", 1);
+        cx.function.remark(RemarkKind::Passed, Some(site.call), || {
+            format!("{} inlined into {}", name(callee.id), name(cx.function.id))
+        });
         let revealed = revealed_values(FunctionView::new(m, cx.function.id, cx.function.body), site.call);
         let copy = splice::inline(cx.function, site.call, callee, &mut scratch.metadata);
         if callee.summary.has_calls {

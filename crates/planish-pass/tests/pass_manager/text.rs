@@ -46,7 +46,7 @@ fn mistakes_are_named() {
         ("function(whole)", "'whole' works on a module, so it cannot run inside function(...)"),
         ("loop(each)", "'each' works on a function, so it cannot run inside loop(...)"),
         ("each(each)", "'each' does not take a nested pipeline"),
-        ("each<fast>", "bad parameters for 'each': it takes none"),
+        ("each<fast>", "bad parameters for 'each': it has no parameter 'fast'"),
         ("repeat<x>(each)", "bad parameters for 'repeat': expected a count"),
         ("function(each", "expected ',' or ')' at character 14 of the pipeline"),
         ("each,,each", "expected a pass name at character 6 of the pipeline"),

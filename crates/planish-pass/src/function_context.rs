@@ -1,37 +1,16 @@
-//! What module and function passes are given.
+//! What function and loop passes are given.
 
 use std::any::Any;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use planish_analysis::{Analyses, Analysis, LoopForest};
-use planish_ir::{AttrKind, AttrList, Body, GlobalId, Module};
+use planish_analysis::{Analyses, Analysis, Loop, LoopForest};
+use planish_ir::{AttrKind, AttrList, Block, Body, GlobalId, Inst, Module};
 
 use crate::pipeline::{Action, Named};
+use crate::runner::{Run, Supervised, Trail};
 use crate::scratch::Scratch;
-use crate::{Level, LoopPass, PassError, PassResult, Pipeline, Runner, Step, Unit};
-
-/// The module, for a module pass.
-pub struct ModuleContext<'a> {
-    /// The module.
-    pub module: &'a mut Module,
-    pub(crate) runner: &'a Runner<'a>,
-}
-
-impl ModuleContext<'_> {
-    /// Runs a pipeline on the module.
-    pub fn run(&mut self, pipeline: &Pipeline) -> PassResult {
-        self.runner.run_steps(pipeline, self.module)
-    }
-
-    /// Visits every defined function, in parallel, and gives the results in module order. Functions requested on the way
-    /// are not visited.
-    pub fn sweep_functions<T: Send>(
-        &mut self,
-        visit: impl Fn(&mut FunctionContext<'_>) -> PassResult<T> + Sync,
-    ) -> PassResult<Vec<(GlobalId, T)>> {
-        self.runner.sweep_functions(self.module, visit)
-    }
-}
+use crate::{Event, Level, LoopPass, PassError, PassResult, RemarkKind, Step, Unit};
 
 /// One function, for a function or loop pass. The rest of the module can be read and asked for more, but not changed.
 pub struct FunctionContext<'a> {
@@ -44,19 +23,30 @@ pub struct FunctionContext<'a> {
     pub(crate) attributes: AttrList,
     analyses: Analyses,
     pub(crate) scratch: &'a mut Scratch,
-    runner: &'a Runner<'a>,
+    run: &'a Run<'a>,
+    trail: Trail,
 }
 
 impl<'a> FunctionContext<'a> {
     pub(crate) fn new(
-        runner: &'a Runner<'a>,
+        run: &'a Run<'a>,
+        trail: &Trail,
         module: &'a Module,
         id: GlobalId,
         body: &'a mut Body,
         scratch: &'a mut Scratch,
     ) -> FunctionContext<'a> {
         let attributes = module.global(id).attributes();
-        FunctionContext { module, id, body, attributes, analyses: Analyses::default(), scratch, runner }
+        FunctionContext {
+            module,
+            id,
+            body,
+            attributes,
+            analyses: Analyses::default(),
+            scratch,
+            run,
+            trail: trail.clone(),
+        }
     }
 
     /// An analysis of the body as it is now, computed only if an edit has outdated the last result.
@@ -87,16 +77,41 @@ impl<'a> FunctionContext<'a> {
         self.module.attr_data(self.attributes()).has(kind)
     }
 
-    /// Runs function and loop passes on this function.
-    pub fn run(&mut self, steps: &[Step]) -> PassResult {
+    /// The fact of this type that a module pass has published.
+    pub fn fact<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.run.fact()
+    }
+
+    /// Adds to one of this pass's counters, which `-stats` prints.
+    #[inline]
+    pub fn count(&self, counter: &str, amount: u64) {
+        self.run.count(&self.trail, counter, amount);
+    }
+
+    /// Says something about the function or one of its instructions. The message is built only if it is wanted.
+    #[inline]
+    pub fn remark(&self, kind: RemarkKind, inst: Option<Inst>, message: impl Fn() -> String) {
+        if let Some(((pass, is_optimisation), outer)) = self.trail.split_last() {
+            let unit = Unit::Function { module: self.module, id: self.id, body: self.body };
+            let event = Event { pass, is_optimisation: *is_optimisation, depth: outer.len(), unit };
+            self.run.observers.iter().for_each(|observer| observer.remark(event, kind, inst, &message));
+        }
+    }
+
+    /// Runs function and loop passes, given as pipeline text, on this function.
+    pub fn run(&mut self, pipeline: &str) -> PassResult {
+        self.run_steps(&self.run.parse(pipeline, Level::Function)?)
+    }
+
+    pub(crate) fn run_steps(&mut self, steps: &[Step]) -> PassResult {
         steps.iter().try_for_each(|step| match &step.0 {
             Action::Function(pass) | Action::EveryLoop(pass) => self.run_named(pass, |cx| pass.pass.run(cx)),
             Action::Loop(pass) => self.visit_loops(&[pass]),
-            Action::Nest(Level::Function, inner) => self.run(inner),
+            Action::Nest(Level::Function, inner) => self.run_steps(inner),
             Action::OnChange(first, rest) => {
                 let version = self.body.version();
-                self.run(std::slice::from_ref(first))?;
-                if self.body.version() == version { Ok(()) } else { self.run(rest) }
+                self.run_steps(std::slice::from_ref(first))?;
+                if self.body.version() == version { Ok(()) } else { self.run_steps(rest) }
             }
             Action::Nest(Level::Loop, inner) => self.run_loop_steps(inner),
             _ => Err(PassError::new(format_args!("'{step}' cannot run on a single function"))),
@@ -108,23 +123,35 @@ impl<'a> FunctionContext<'a> {
         steps.chunk_by(|a, b| a.as_loop_pass().is_some() && b.as_loop_pass().is_some()).try_for_each(|run| {
             match run.iter().map(Step::as_loop_pass).collect::<Option<Vec<_>>>() {
                 Some(passes) => self.visit_loops(&passes),
-                None => self.run(run),
+                None => self.run_steps(run),
             }
         })
     }
 
-    /// A loop is known by its header, so one that a pass removes is passed over and one that it adds is not visited.
     fn visit_loops(&mut self, passes: &[&Named<dyn LoopPass>]) -> PassResult {
-        let original = self.analysis::<LoopForest>();
-        for header in original.inner_first().map(|this| original.header(this)) {
+        for header in self.loop_headers() {
             for pass in passes {
-                let forest = self.analysis::<LoopForest>();
-                if let Some(this) = forest.headed_by(header) {
-                    self.run_named(pass, |cx| pass.pass.run(cx, &forest, this))?;
-                }
+                let run =
+                    |cx: &mut Self, forest: &LoopForest, this| cx.run_named(pass, |cx| pass.pass.run(cx, forest, this));
+                self.at_loop(header, run).transpose()?;
             }
         }
         Ok(())
+    }
+
+    /// A loop is known by its header, so one that a pass removes is passed over and one that it adds is not visited.
+    pub(crate) fn loop_headers(&self) -> Vec<Block> {
+        let forest = self.analysis::<LoopForest>();
+        forest.inner_first().map(|this| forest.header(this)).collect()
+    }
+
+    pub(crate) fn at_loop<T>(
+        &mut self,
+        header: Block,
+        visit: impl FnOnce(&mut Self, &LoopForest, Loop) -> T,
+    ) -> Option<T> {
+        let forest = self.analysis::<LoopForest>();
+        forest.headed_by(header).map(|this| visit(self, &forest, this))
     }
 
     /// Whether a pass is to leave this function alone.
@@ -136,16 +163,21 @@ impl<'a> FunctionContext<'a> {
         if self.is_exempt_from(pass) {
             return Ok(());
         }
-        self.runner.supervise(&pass.name, self, run, FunctionContext::unit)
+        self.run.supervise(pass, self, run)
     }
+}
 
-    /// The function, as observers see it.
-    pub(crate) fn unit(&mut self) -> Unit<'_> {
+impl Supervised for FunctionContext<'_> {
+    fn unit(&mut self) -> Unit<'_> {
         self.body.settle_records(self.module);
         Unit::Function { module: self.module, id: self.id, body: self.body }
     }
 
-    pub(crate) fn runner(&self) -> &'a Runner<'a> {
-        self.runner
+    fn trail(&mut self) -> &mut Trail {
+        &mut self.trail
+    }
+
+    fn body(&self) -> Option<&Body> {
+        Some(self.body)
     }
 }
