@@ -126,9 +126,15 @@ pub fn fold_cast(m: &Module, opcode: Opcode, value: Value, ty: Type) -> Option<V
     })
 }
 
-/// Zero in place of `undef`.
+/// An operand as plainly as it can be written: zero for `undef`, and a number for the address of no global.
 fn defined(m: &Module, value: Value) -> Value {
-    if value.is_undef() { m.zero(m.constant_type(value)) } else { value }
+    match m.as_expr(value) {
+        Some(expr) if expr.operation.opcode == Opcode::PtrToInt => {
+            address::cast(m, Opcode::PtrToInt, expr.operands[0], expr.operation.ty).unwrap_or(value)
+        }
+        _ if value.is_undef() => m.zero(m.constant_type(value)),
+        _ => value,
+    }
 }
 
 /// Folds an operation with the result `ty` that works on each lane alone, and that poison passes through.

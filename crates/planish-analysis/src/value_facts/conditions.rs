@@ -46,6 +46,7 @@ fn outcomes(predicate: Predicate) -> u8 {
 
 impl ValueFacts<'_> {
     /// The comparison that holds when `condition` is `truth`, if `condition` is one.
+    #[inline]
     pub fn comparison(&self, condition: Value, truth: bool) -> Option<Comparison> {
         let inst = condition.as_inst().filter(|&inst| matches!(self.body.opcode(inst), Opcode::ICmp | Opcode::FCmp))?;
         let predicate = self.body.operation(inst).predicate();
@@ -75,7 +76,9 @@ impl ValueFacts<'_> {
         if predicate.is_equality() && right.is_zero() && self.is_built_non_zero(left) {
             return Some(predicate == Predicate::Ne);
         }
-        let (left_range, right_range) = (self.range(left)?, self.range(right)?);
+        let left_range = self.range(left)?;
+        let needs_right = right.is_constant() || !(predicate.is_equality() && left_range.is_full());
+        let right_range = if needs_right { self.range(right)? } else { left_range };
         left_range.compare(predicate, right_range).or_else(|| match right_range.as_single() {
             Some(int) => self.compare_bits(predicate, left, int),
             None if predicate.is_equality() => self.compare_offset(predicate, left, right),
@@ -144,12 +147,14 @@ impl ValueFacts<'_> {
     }
 
     /// The operand of a `not`.
+    #[inline]
     pub fn negated(&self, value: Value) -> Option<Value> {
         let xor = self.body.defined_by(value, Opcode::Xor)?;
         self.m.as_splat_int(self.body.operand(xor, 1))?.is_all_ones().then(|| self.body.operand(xor, 0))
     }
 
     /// The two conditions that are both `truth` when `condition` is: those of an "and" if true, of an "or" if false.
+    #[inline]
     pub fn parts(&self, condition: Value, truth: bool) -> Option<[Value; 2]> {
         let inst = condition.as_inst().filter(|&inst| self.m.scalar_type(self.body.ty(inst)) == Type::I1)?;
         let is_lanewise = |first| self.body.type_of(self.m, first) == self.body.ty(inst);

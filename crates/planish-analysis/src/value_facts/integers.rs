@@ -127,7 +127,8 @@ impl ValueFacts<'_> {
                 (Some(computed), Some(declared)) => computed.intersect(declared),
                 (computed, declared) => computed.or(declared),
             },
-            Load | Invoke | Argument => self.declared_range(inst),
+            Load => self.attached_range(inst),
+            Invoke | Argument => self.declared_range(inst),
             _ => None,
         }
     }
@@ -201,21 +202,24 @@ impl ValueFacts<'_> {
         }
     }
 
-    /// The range that an attribute or `!range` gives.
+    /// The range that `!range` or an attribute gives.
     fn declared_range(&self, inst: Inst) -> Option<Range> {
-        let half_open = |first: Value, end: Value| {
-            let (first, end) = (self.m.as_int(first)?, self.m.as_int(end)?);
-            Some(Range::inclusive(first, end - Int::one(end.width())))
-        };
-        if let Some(node) = self.body.attached(self.m, inst, MdKind::RANGE) {
-            let pairs = self.m.md_operands(node).chunks_exact(2);
-            let mut ranges = pairs.map(|pair| half_open(self.m.as_md_value(pair[0])?, self.m.as_md_value(pair[1])?));
-            let first = ranges.next()??;
-            return ranges.try_fold(first, |all, one| Some(all.union(one?)));
-        }
-        match *self.view().value_attr(inst, AttrKind::Range)? {
-            Attr::Range(first, end) => half_open(first, end),
+        self.attached_range(inst).or_else(|| match *self.view().value_attr(inst, AttrKind::Range)? {
+            Attr::Range(first, end) => self.half_open(first, end),
             _ => None,
-        }
+        })
+    }
+
+    #[inline]
+    fn attached_range(&self, inst: Inst) -> Option<Range> {
+        let pairs = self.m.md_operands(self.body.attached(self.m, inst, MdKind::RANGE)?).chunks_exact(2);
+        let mut ranges = pairs.map(|pair| self.half_open(self.m.as_md_value(pair[0])?, self.m.as_md_value(pair[1])?));
+        let first = ranges.next()??;
+        ranges.try_fold(first, |all, one| Some(all.union(one?)))
+    }
+
+    fn half_open(&self, first: Value, end: Value) -> Option<Range> {
+        let (first, end) = (self.m.as_int(first)?, self.m.as_int(end)?);
+        Some(Range::inclusive(first, end - Int::one(end.width())))
     }
 }

@@ -15,7 +15,7 @@ mod tests;
 
 pub use conditions::{Comparison, predicate_implies};
 pub use known_bits::KnownBits;
-use planish_ir::{AttrKinds, Body, GlobalId, Inst, Int, Module, Opcode, Position, Predicate, Value};
+use planish_ir::{AttrKinds, Body, GlobalId, Inst, Int, Module, Position, Predicate, Value};
 pub use range::Range;
 
 use crate::FunctionView;
@@ -55,13 +55,15 @@ pub struct ValueFacts<'a> {
     function: GlobalId,
     path: &'a dyn PathFacts,
     depth_left: u32,
+    /// The phi that is taken to be non-zero while its own operands are looked at.
+    hypothesis: Option<Inst>,
 }
 
 impl<'a> ValueFacts<'a> {
     /// Facts that hold everywhere in `body`, which is that of `function`.
     #[inline]
     pub fn new(m: &'a Module, body: &'a Body, function: GlobalId) -> ValueFacts<'a> {
-        ValueFacts { m, body, function, path: &NoPathFacts, depth_left: MAX_DEPTH }
+        ValueFacts { m, body, function, path: &NoPathFacts, depth_left: MAX_DEPTH, hypothesis: None }
     }
 
     /// Facts that hold at the point that `path` describes.
@@ -108,10 +110,7 @@ impl<'a> ValueFacts<'a> {
     /// The start and the step of a phi that has one operand from before a loop, and otherwise `step(phi, x)`.
     fn recurrence(&self, phi: Inst) -> Option<(Value, Inst)> {
         let &[first, second] = self.body.operands(phi) else { return None };
-        let is_step = |&step: &Inst| {
-            let opcode = self.body.opcode(step);
-            (opcode.is_binary() || opcode == Opcode::GetElementPtr) && self.body.operand(step, 0) == phi
-        };
+        let is_step = |&step: &Inst| self.body.opcode(step).is_binary() && self.body.operand(step, 0) == phi;
         [(first, second), (second, first)]
             .into_iter()
             .find_map(|(start, next)| Some((start, next.as_inst().filter(is_step)?)))

@@ -15,10 +15,14 @@ impl ValueFacts<'_> {
     /// The part of [`Self::is_non_zero`] that ranges cannot tell.
     pub(super) fn is_built_non_zero(&self, value: Value) -> bool {
         let ty = self.body.type_of(self.m, value);
-        if ty.is_vector() || value.is_undef() {
+        if !(ty.is_int() || ty.is_pointer()) || value.is_undef() {
             return false;
         }
-        let zero = if ty == Type::PTR { Value::NULL } else { self.m.zero(ty) };
+        let zero = match ty {
+            Type::PTR => Value::NULL,
+            _ if ty.is_int() => self.m.int_of(ty, 0),
+            _ => self.m.zero(ty),
+        };
         let Some(inst) = value.as_inst() else {
             return value.is_poison() || fold_compare(self.m, Predicate::Ne, value, zero) == Some(Value::TRUE);
         };
@@ -50,12 +54,14 @@ impl ValueFacts<'_> {
             Or => operand(1) || operand(0),
             Add => flags.contains(Flags::NUW) && (operand(1) || operand(0)),
             Select => operand(1) && operand(2),
+            Phi if self.hypothesis == Some(inst) => true,
             Phi => {
-                let facts = self.beyond_phi(inst)?;
-                match self.recurrence(inst) {
-                    Some((start, step)) if self.keeps_non_null(step) => facts.is_built_non_zero(start),
-                    _ => operands.iter().all(|&operand| operand == inst || facts.is_built_non_zero(operand)),
+                // By induction over the trips round a loop. Only the first phi of a query gets so long a look.
+                let mut facts = self.beyond_phi(inst)?;
+                if facts.hypothesis.is_none() {
+                    (facts.hypothesis, facts.depth_left) = (Some(inst), 3);
                 }
+                operands.iter().all(|&operand| operand == inst || facts.is_built_non_zero(operand))
             }
             _ => false,
         })

@@ -154,9 +154,14 @@ impl Range {
 
     /// The outcome of `x predicate y`, if it is the same for all `x` in this range and `y` in `other`.
     pub fn compare(self, predicate: Predicate, other: Range) -> Option<bool> {
-        let may_hold = |predicate| Range::allowed_by(predicate, other).is_some_and(|allowed| allowed.overlaps(self));
-        let (may_be_true, may_be_false) = (may_hold(predicate), may_hold(predicate.inverse()));
-        (may_be_true != may_be_false).then_some(may_be_true)
+        if predicate.is_equality() {
+            let is_same = self.span == 0 && self == other;
+            return (is_same || !self.overlaps(other)).then_some(is_same == (predicate == Predicate::Eq));
+        }
+        let ((min, max), (other_min, other_max)) =
+            (self.bounds(predicate.is_signed()), other.bounds(predicate.is_signed()));
+        let (at_one_extreme, at_the_other) = (predicate.holds(min, other_max), predicate.holds(max, other_min));
+        (at_one_extreme == at_the_other).then_some(at_one_extreme)
     }
 
     /// Each value plus `int`.
@@ -197,6 +202,10 @@ impl Range {
     /// The results of an integer instruction on values of the two ranges, leaving out those that are poison.
     pub fn binary(self, opcode: Opcode, flags: Flags, other: Range) -> Range {
         let full = Range::full(self.width);
+        let is_sum = matches!(opcode, Opcode::Add | Opcode::Sub);
+        if self.is_full() && (other.is_full() || (is_sum && flags.is_empty())) {
+            return full;
+        }
         let ((min, max), (other_min, other_max)) = (self.bounds(false), other.bounds(false));
         let result = match opcode {
             Opcode::Add | Opcode::Sub => {

@@ -24,6 +24,19 @@ struct Step {
 type Routes = [SmallVec<[Step; MAX_STEPS]>; 2];
 
 impl Rewriter<'_> {
+    /// Whether the instruction is the commonest kind of `getelementptr`, about which there is nothing to do.
+    #[inline]
+    pub(super) fn is_settled_offset(&self) -> bool {
+        let &[base, index] = self.body.operands(self.inst) else { return false };
+        let is_plain_base =
+            |inst| !matches!(self.body.opcode(inst), Opcode::GetElementPtr | Opcode::Select | Opcode::Phi);
+        self.operation().source_type() == Type::I8
+            && index
+                .as_small_int()
+                .is_some_and(|(width, offset)| offset != 0 && Type::int(width) == self.m.index_type(self.ty()))
+            && base.as_inst().is_some_and(is_plain_base)
+    }
+
     pub(super) fn gep(&mut self) -> Option<Outcome> {
         let (operation, operands) = (self.operation(), self.body.operands(self.inst));
         let (base, indices) = operands.split_first()?;
@@ -181,6 +194,8 @@ impl Rewriter<'_> {
 
     /// A comparison of integers that are addresses.
     pub(super) fn compare_addresses(&mut self, predicate: Predicate, left: Value, right: Value) -> Option<Outcome> {
+        let difference = self.matching(left, Opcode::Sub).filter(|_| predicate.is_equality() && right.is_zero());
+        let [left, right] = difference.unwrap_or([left, right]);
         let left = self.pointer_of(left)?;
         let ty = self.type_of(left);
         let right = if right.is_zero() { self.m.zero(ty) } else { self.pointer_of(right)? };

@@ -51,38 +51,33 @@ impl Rewriter<'_> {
         }
     }
 
-    /// A checked operation of which only the result, or only the flag, is used.
+    /// A checked operation of which only one half is used.
     fn half_of_checked(&mut self, call: Inst, wants_result: bool) -> Option<Outcome> {
-        let (opcode, signed) = checked_operation(self.body.intrinsic(self.m, call)?)?;
-        let (left, right) = (self.body.operand(call, 1), self.body.operand(call, 2));
-        let limit = |int: Int| match opcode {
-            Opcode::Add => Some(!int),
-            _ => int_binary(Opcode::UDiv, Int::all_ones(int.width()), int),
-        };
-        match opcode {
-            _ if wants_result => self.turn_into_plain(opcode, Flags::empty(), &[left, right]),
-            _ if signed => None,
-            Opcode::Sub => self.turn_into_compare(Predicate::Ult, left, right),
-            _ => self.turn_into_compare(Predicate::Ugt, left, self.constant(limit(self.m.as_splat_int(right)?)?)),
-        }
+        let (opcode, _) = checked_operation(self.body.intrinsic(self.m, call)?)?;
+        let operands = [1, 2].map(|index| self.body.operand(call, index));
+        wants_result.then(|| self.turn_into_plain(opcode, Flags::empty(), &operands))?
     }
 
-    /// A checked operation that cannot overflow, or whose check is a plain comparison.
+    /// A checked operation that cannot overflow, or whose check is a plain comparison. Like LLVM, this does not mind
+    /// that the result and the check may then see different bits of an `undef`.
     pub(super) fn checked(&mut self, intrinsic: Intrinsic) -> Option<Outcome> {
         let (opcode, signed) = checked_operation(intrinsic)?;
         let (left, right, facts) = (self.operand(1), self.operand(2), self.facts());
-        let (result, overflow) = if !facts.range(left)?.may_overflow(opcode, signed, facts.range(right)?) {
-            let result = self.binary(opcode, if signed { Flags::NSW } else { Flags::NUW }, left, right);
-            (result, self.m.zero(self.m.element_type(self.ty(), 1)?))
-        } else if intrinsic == Intrinsic::USubWithOverflow
-            && facts.is_well_defined(left)
-            && facts.is_well_defined(right)
-        {
-            (self.binary(opcode, Flags::empty(), left, right), self.builder().compare(Predicate::Ult, left, right))
+        let (flags, overflow) = if !facts.range(left)?.may_overflow(opcode, signed, facts.range(right)?) {
+            (if signed { Flags::NSW } else { Flags::NUW }, self.m.zero(self.m.element_type(self.ty(), 1)?))
         } else {
-            return None;
+            let constant = self.m.as_splat_int(right);
+            let limit = match opcode {
+                _ if signed => return None,
+                Opcode::Sub => None,
+                Opcode::Add => Some(!constant?),
+                _ => Some(int_binary(Opcode::UDiv, Int::all_ones(constant?.width()), constant?)?),
+            };
+            let limit = limit.map(|limit| self.m.splat(self.type_of(left), self.m.int(limit)));
+            let (predicate, bound) = limit.map_or((Predicate::Ult, right), |limit| (Predicate::Ugt, limit));
+            (Flags::empty(), self.builder().compare(predicate, left, bound))
         };
-        let empty = self.m.poison(self.ty());
+        let (result, empty) = (self.binary(opcode, flags, left, right), self.m.poison(self.ty()));
         let pair = self.builder().insert_value(empty, result, 0);
         Some(Outcome::Replace(self.builder().insert_value(pair, overflow, 1)))
     }

@@ -81,8 +81,18 @@ impl Rewriter<'_> {
             return (facts.is_non_negative(left) && facts.is_non_negative(right))
                 .then(|| self.turn_into_plain(unsigned, flags, &[left, right]))?;
         }
-        let is_below = !self.ty().is_vector() && facts.compare(Predicate::Ult, left, right)?;
-        is_below.then(|| Outcome::Replace(if opcode == Opcode::URem { left } else { self.m.zero(self.ty()) }))
+        if facts.compare(Predicate::Ult, left, right) == Some(true) {
+            return Some(Outcome::Replace(if opcode == Opcode::URem { left } else { self.m.zero(self.ty()) }));
+        }
+        // Wide division is slow everywhere.
+        let ty = self.ty();
+        let largest = |value| facts.range(value).map(|range| range.bounds(false).1.unsigned());
+        let needed = u128::BITS
+            - (ty.int_width().filter(|&width| width > 32).and(largest(left))? | largest(right)?).leading_zeros();
+        let narrow = [32, 64].into_iter().find(|&width| needed <= width && Some(width) < ty.int_width())?;
+        let [left, right] = [left, right].map(|operand| self.resize(Opcode::ZExt, operand, Type::int(narrow)));
+        let result = self.binary(opcode, self.operation().flags, left, right);
+        Some(Outcome::Replace(self.resize(Opcode::ZExt, result, ty)))
     }
 
     fn infer_no_wrap(&mut self, opcode: Opcode) -> Option<Outcome> {

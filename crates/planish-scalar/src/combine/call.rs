@@ -1,6 +1,6 @@
 //! Calls of intrinsics, and what the attributes of any call say.
 
-use planish_analysis::fold::fold_instruction;
+use planish_analysis::fold::{checked_operation, fold_instruction};
 use planish_ir::intrinsics::IntrinsicFlags;
 use planish_ir::{AttrKind, AttrKinds, Flags, Intrinsic, Opcode, Position, Predicate, TailKind, Value};
 
@@ -36,7 +36,8 @@ impl Rewriter<'_> {
         }
         let call =
             self.body.call(self.m, self.inst).filter(|it| it.site.bundles.is_empty() && !it.has(AttrKind::StrictFP))?;
-        if intrinsic.info().flags.contains(IntrinsicFlags::COMMUTATIVE)
+        let is_checked_sum = checked_operation(intrinsic).is_some_and(|(opcode, _)| opcode.is_commutative());
+        if (is_checked_sum || intrinsic.info().flags.contains(IntrinsicFlags::COMMUTATIVE))
             && let &[left, right, ..] = call.arguments()
             && left.is_constant()
             && !right.is_constant()

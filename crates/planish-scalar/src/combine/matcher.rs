@@ -115,17 +115,20 @@ impl Rewriter<'_> {
     }
 
     /// The operands of an instruction, or the first arguments of an intrinsic.
+    #[inline]
     fn operands<const N: usize>(&self, value: Value) -> [Value; N] {
         let inst = value.as_inst().expect("only instructions have operands");
         let first = usize::from(self.body.opcode(inst) == Opcode::Call);
         *self.body.operands(inst)[first..].first_chunk().expect("the shape has that many operands")
     }
 
+    #[inline]
     fn predicate(&self, value: Value) -> Predicate {
         self.body.operation(value.as_inst().expect("a comparison is an instruction")).predicate()
     }
 
     /// Whether a constant is `number`, wrapped to its width.
+    #[inline]
     fn is(&self, value: Value, number: i32) -> bool {
         match value.as_small_int() {
             Some((8.., small)) if (-128..128).contains(&number) => small == number,

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::aggregate::MAX_FIELDS;
 use super::{Outcome, Rewriter};
+use crate::speculation::can_load_before;
 
 /// The metadata of an access that also holds for a part of it, or for the same bytes as another type.
 const ABOUT_THE_PLACE: [MdKind; 6] = [
@@ -23,12 +24,31 @@ const ABOUT_THE_PLACE: [MdKind; 6] = [
 impl Rewriter<'_> {
     pub(super) fn load(&mut self) -> Option<Outcome> {
         let (pointer, ty) = (self.operand(0), self.ty());
-        if !(pointer.is_constant() || ty.is_aggregate()) || !self.operation().access().is_plain() {
+        let select = self.body.defined_by(pointer, Opcode::Select);
+        if !(pointer.is_constant() || ty.is_aggregate() || select.is_some()) || !self.operation().access().is_plain() {
             return None;
         }
         let known =
             || if pointer.is_undef_or_poison() { Some(self.m.poison(ty)) } else { load_through(self.m, ty, pointer) };
-        pointer.is_constant().then(known).flatten().or_else(|| self.split_load()).map(Outcome::Replace)
+        pointer
+            .is_constant()
+            .then(known)
+            .flatten()
+            .or_else(|| self.split_load())
+            .or_else(|| self.load_both_arms(select?))
+            .map(Outcome::Replace)
+    }
+
+    /// Chooses between two values and not between their addresses, as after `std::min`.
+    fn load_both_arms(&mut self, select: Inst) -> Option<Value> {
+        let [condition, if_true, if_false] = self.matching(select.into(), Opcode::Select)?;
+        let is_safe = |pointer| can_load_before(self.view(), self.inst, pointer, 0, self.inst);
+        if !is_safe(if_true) || !is_safe(if_false) {
+            return None;
+        }
+        let (ty, align) = (self.ty(), self.operation().access().align);
+        let [if_true, if_false] = [if_true, if_false].map(|pointer| self.builder().load(ty, pointer, align).into());
+        Some(self.builder().select(condition, if_true, if_false))
     }
 
     pub(super) fn store(&mut self) -> Option<Outcome> {

@@ -80,14 +80,17 @@ impl<'m> Combiner<'m> {
     ///
     /// No edge is touched and nothing is erased. New instructions need combining too. They are just before `inst`,
     /// except where a phi is made or split.
+    #[inline]
     pub fn combine(&mut self, body: &mut Body, inst: Inst, path: &dyn PathFacts) -> Outcome {
         Rewriter { m: self.m, body, inst, function: self.function, path }.combine().unwrap_or(Outcome::Unchanged)
     }
 }
 
 impl Rewriter<'_> {
+    #[inline]
     fn combine(&mut self) -> Option<Outcome> {
         match self.operation().opcode {
+            Opcode::GetElementPtr if self.is_settled_offset() => None,
             opcode if opcode.is_pure() => self.fold_constants().or_else(|| self.pure(opcode)),
             Opcode::Load => self.load(),
             Opcode::Store => self.store(),

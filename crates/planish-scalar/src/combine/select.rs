@@ -31,7 +31,40 @@ impl Rewriter<'_> {
             self.body.swap_branch_weights(self.m, self.inst);
             return self.set_operands(&[negated, if_false, if_true]);
         }
-        self.decide_arm(1, true).or_else(|| self.decide_arm(2, false)).or_else(|| self.select_null())
+        self.decide_arm(1, true)
+            .or_else(|| self.decide_arm(2, false))
+            .or_else(|| self.select_null())
+            .or_else(|| self.share_operation())
+    }
+
+    /// Where both arms do the same to one value, chooses the other operand first.
+    fn share_operation(&mut self) -> Option<Outcome> {
+        let (condition, if_true, if_false) = self.arms();
+        let [first, second] = [if_true, if_false].map(|arm| arm.as_inst().filter(|&inst| self.body.has_one_use(inst)));
+        let (operation, other) = (self.body.operation(first?), self.body.operation(second?));
+        let opcode = operation.opcode;
+        let is_cheap = matches!(
+            opcode,
+            Opcode::GetElementPtr | Opcode::Sub | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor
+        );
+        if !is_cheap || operation.with_flags(other.flags) != other || operation.ty.is_vector() {
+            return None;
+        }
+        let (mut operands, others) = (self.matching::<2>(if_true, opcode)?, self.matching::<2>(if_false, opcode)?);
+        let differing = usize::from(operands[0] == others[0]);
+        // A choice that involves a constant is split up again, and constant offsets are free in an address.
+        let choices = [operands[differing], others[differing]];
+        if operands[1 - differing] != others[1 - differing]
+            || choices.iter().any(|it| it.is_constant())
+            || self.type_of(choices[0]) != self.type_of(choices[1])
+        {
+            return None;
+        }
+        let (chosen, attachments) =
+            (self.builder().select(condition, choices[0], choices[1]), self.body.attachments(self.inst));
+        self.body.set_attachments(chosen.as_inst()?, attachments);
+        operands[differing] = chosen;
+        self.turn_into(operation.with_flags(operation.flags & other.flags), &operands)
     }
 
     /// An arm is needed only when the condition is `truth`, which may decide a `select` there.

@@ -1,7 +1,7 @@
 //! Bit casts, and moving the lanes of vectors.
 
 use planish_analysis::fold::shuffle_mask;
-use planish_ir::{Flags, Opcode, Type, Value};
+use planish_ir::{Flags, Opcode, Operation, Type, Value};
 
 use super::{Outcome, Rewriter};
 
@@ -20,7 +20,11 @@ impl Rewriter<'_> {
         match opcode {
             Opcode::BitCast => self.bitcast(),
             Opcode::ExtractElement => self.extract_element(),
-            _ => self.rebuilt_vector().map(Outcome::Replace).or_else(|| self.drop_unused_input(opcode)),
+            _ => self
+                .rebuilt_vector()
+                .map(Outcome::Replace)
+                .or_else(|| self.drop_unused_input(opcode))
+                .or_else(|| self.broadcast()),
         }
     }
 
@@ -93,6 +97,23 @@ impl Rewriter<'_> {
             }
         }
         source.filter(|&source| source != self.inst && self.type_of(source) == self.ty())
+    }
+
+    /// Inserting one scalar into every lane becomes a shuffle of one lane.
+    fn broadcast(&mut self) -> Option<Outcome> {
+        let [_, scalar, _] = self.matching(self.inst.into(), Opcode::InsertElement)?;
+        let (ty, count) = (self.ty(), self.lane_count(self.inst.into()).filter(|count| (3..=64).contains(count))?);
+        let (mut vector, mut lanes) = (Value::from(self.inst), 0u128);
+        for _ in 0..count {
+            let [rest, inserted, index] = self.matching(vector, Opcode::InsertElement)?;
+            (vector, lanes) =
+                (rest, lanes | 1 << self.m.as_u64(index).filter(|&lane| lane < count && inserted == scalar)?);
+        }
+        let (empty, first) = (self.m.poison(ty), self.m.int_of(Type::I64, 0));
+        let mask =
+            (u64::from(lanes.count_ones()) == count).then(|| self.m.zero(self.m.with_scalar_type(ty, Type::I32)))?;
+        let one_lane = self.builder().emit(Operation::new(Opcode::InsertElement, ty), &[empty, scalar, first]);
+        self.turn_into_plain(Opcode::ShuffleVector, Flags::empty(), &[one_lane.into(), empty, mask])
     }
 
     fn drop_unused_input(&mut self, opcode: Opcode) -> Option<Outcome> {

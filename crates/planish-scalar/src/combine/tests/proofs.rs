@@ -22,8 +22,7 @@ fn every_rule_holds_at_small_widths() {
 #[test]
 fn every_rule_holds_at_real_widths() {
     let set = rule_set().unwrap();
-    let prove = |rule: &planish_rules::syntax::Rule| {
-        let mut solver = Solver::start(EFFORT).expect("z3 is installed");
+    let prove = |solver: &mut Solver, rule: &planish_rules::syntax::Rule| {
         // Rules with casts need several widths at once.
         let mut proves = |width: u32| {
             let mixes = rule.types.iter().filter(|ty| !ty.witnesses.is_empty() && ty.width.is_none()).count() > 1;
@@ -33,7 +32,11 @@ fn every_rule_holds_at_real_widths() {
         let unfinished = [8, 16, 32, 64].into_iter().find(|&width| !proves(width))?;
         Some(format!("i{:<2} {}\n", unfinished / 2, rule.text))
     };
-    let unfinished: String = set.rules().par_iter().filter_map(prove).collect();
+    let prove_batch = |rules: &[_]| {
+        let mut solver = Solver::start(EFFORT).expect("z3 is installed");
+        rules.iter().filter_map(|rule| prove(&mut solver, rule)).collect::<String>()
+    };
+    let unfinished: String = set.rules().par_chunks(32).map(prove_batch).collect();
     assert!(unfinished.lines().count() < set.rules().len() / 3, "z3 finishes too few rules:\n{unfinished}");
     // What is finished within the effort differs between releases of Z3.
     if Solver::start(EFFORT).unwrap().version().unwrap() == LISTED_VERSION {

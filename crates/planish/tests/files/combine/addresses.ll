@@ -72,3 +72,29 @@ define i1 @weak_may_be_null() {
   %null = icmp eq ptr @weak, null
   ret i1 %null
 }
+
+define ptr @arms_share_an_index(i1 %c, ptr %a, ptr %b, i64 %i) {
+  %in_a = getelementptr inbounds i32, ptr %a, i64 %i
+  %in_b = getelementptr i32, ptr %b, i64 %i
+  %chosen = select i1 %c, ptr %in_a, ptr %in_b
+  ret ptr %chosen
+}
+
+define i1 @cursor_is_never_null(ptr nonnull %start, ptr %end) {
+entry:
+  br label %loop
+loop:
+  %cursor = phi ptr [ %start, %entry ], [ %next, %loop ]
+  %done = icmp eq ptr %cursor, %end
+  %moved = getelementptr inbounds i8, ptr %cursor, i64 4
+  %next = select i1 %done, ptr %cursor, ptr %moved
+  br i1 %done, label %exit, label %loop
+exit:
+  %null = icmp eq ptr %next, null
+  ret i1 %null
+}
+
+define i64 @number_in_a_pointer() {
+  %length = lshr i64 ptrtoint (ptr inttoptr (i64 25 to ptr) to i64), 1
+  ret i64 %length
+}

@@ -61,3 +61,13 @@ join:
   %truth = trunc i8 %flag to i1
   ret i1 %truth
 }
+
+define { i64, ptr } @split_phi_stays_split(i1 %c) {
+entry:
+  br i1 %c, label %some, label %join
+some:
+  br label %join
+join:
+  %option = phi { i64, ptr } [ { i64 1, ptr poison }, %some ], [ { i64 0, ptr poison }, %entry ]
+  ret { i64, ptr } %option
+}

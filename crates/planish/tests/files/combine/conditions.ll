@@ -69,4 +69,11 @@ other:
   ret i32 0
 }
 
+define i64 @small_division(i32 %x, i16 %y) {
+  %left = zext i32 %x to i64
+  %right = zext i16 %y to i64
+  %quotient = sdiv i64 %left, %right
+  ret i64 %quotient
+}
+
 !0 = !{!"branch_weights", i32 1, i32 100}

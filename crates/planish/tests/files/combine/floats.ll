@@ -67,3 +67,10 @@ define <2 x double> @lanes_return(<2 x double> %v) {
   %whole = insertelement <2 x double> %half, double %second, i32 1
   ret <2 x double> %whole
 }
+
+define <3 x float> @broadcast(float %x) {
+  %a = insertelement <3 x float> poison, float %x, i32 2
+  %b = insertelement <3 x float> %a, float %x, i32 0
+  %c = insertelement <3 x float> %b, float %x, i32 1
+  ret <3 x float> %c
+}

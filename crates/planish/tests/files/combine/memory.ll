@@ -60,3 +60,18 @@ define i32 @one_byte(ptr %p) {
   %order = call i32 @memcmp(ptr %p, ptr @text, i64 1)
   ret i32 %order
 }
+
+define i32 @minimum_by_reference(ptr %a, ptr %b) {
+  %x = load i32, ptr %a
+  %y = load i32, ptr %b
+  %less = icmp slt i32 %y, %x
+  %place = select i1 %less, ptr %b, ptr %a
+  %least = load i32, ptr %place
+  ret i32 %least
+}
+
+define i32 @other_arm_may_be_unreadable(i1 %c, ptr %a, ptr %b) {
+  %place = select i1 %c, ptr %a, ptr %b
+  %value = load i32, ptr %place
+  ret i32 %value
+}
