@@ -1,6 +1,6 @@
 //! Tests of one value against several constants, gathered into a switch.
 
-use planish_ir::{Block, Body, Inst, MdKind, Module, Opcode, Operation, Predicate, Type, Value, same_as};
+use planish_ir::{Block, Body, MdKind, Module, Opcode, Operation, Predicate, Type, Value, same_as};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -20,6 +20,14 @@ fn equality(m: &Module, body: &Body, condition: Value, truth: bool) -> Option<(V
     let (value, constant) = (body.operand(compare, 0), body.operand(compare, 1));
     let predicate = if truth { Predicate::Eq } else { Predicate::Ne };
     (body.operation(compare).predicate() == predicate && m.as_int(constant).is_some()).then_some((value, constant))
+}
+
+/// Whether a block has one way in, and does nothing but choose among its ways out.
+fn is_bare(body: &Body, block: Block) -> bool {
+    let is_condition = |last| body.prev_inst(last).is_none() && body.branch_condition(block) == Some(last.into());
+    body.successors(block).len() > 1
+        && body.predecessors(block).len() == 1
+        && body.prev_inst(body.terminator(block)).is_none_or(is_condition)
 }
 
 /// A terminator that picks its edge by comparing one value with constants.
@@ -105,19 +113,15 @@ impl Cleaner<'_> {
         true
     }
 
-    /// Whether a block does nothing but test, and can be merged into the test of `block` that leads to it.
+    /// Whether the test in `next` can be merged into the test of `block` that leads to it.
     fn can_absorb(&self, block: Block, next: Block) -> bool {
         let (m, body, end) = (self.m, &*self.body, self.body.terminator(next));
-        let first: Inst = body.first_inst(next).unwrap_or(end);
-        let is_bare =
-            first == end || (body.next_inst(first) == Some(end) && body.branch_condition(next) == Some(first.into()));
         let (own, others) = (body.successors(block), body.successors(next));
         let agrees = |index: usize| {
             let twin = own.iter().position(|edge| edge.block == others[index].block);
             twin.is_none_or(|twin| carry_the_same(body, (block, twin), (next, index)))
         };
-        is_bare
-            && next != block
+        next != block
             && body.label(next).is_none()
             && body.attached(m, end, MdKind::LOOP).is_none()
             && own.len().max(others.len()) <= MAX_CASES
@@ -127,9 +131,11 @@ impl Cleaner<'_> {
     /// Merges into a block's test the test of the same value that its default leads to.
     pub(super) fn absorb_test(&mut self, block: Block) -> bool {
         let (m, body) = (self.m, &*self.body);
-        let Some(outer) = Test::of(m, body, block) else { return false };
+        let may_be_test = |edge: &planish_ir::Edge| is_bare(body, edge.block);
+        let outer = body.successors(block).iter().take(2).any(may_be_test).then(|| Test::of(m, body, block));
+        let Some(outer) = outer.flatten() else { return false };
         let next = body.successor(block, outer.default);
-        let inner = body.single_predecessor(next).and_then(|_| Test::of(m, body, next));
+        let inner = is_bare(body, next).then(|| Test::of(m, body, next)).flatten();
         let Some(inner) = inner.filter(|inner| inner.value == outer.value && self.can_absorb(block, next)) else {
             return false;
         };

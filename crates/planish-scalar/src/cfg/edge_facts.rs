@@ -3,7 +3,7 @@
 use planish_analysis::FunctionView;
 use planish_analysis::fold::fold_operation;
 use planish_analysis::value_facts::{Comparison, PathFacts, Range, ValueFacts, predicate_implies};
-use planish_ir::{Block, Edge, Flags, Inst, Module, Opcode, Predicate, Value};
+use planish_ir::{Block, Edge, Flags, Inst, Module, Opcode, Predicate, Type, Value};
 use smallvec::SmallVec;
 
 use super::branch::edge_for;
@@ -89,31 +89,44 @@ impl<'a> EdgeFacts<'a> {
         let Some(inst) = value.as_inst() else { return value };
         let (operation, operands) = (body.operation(inst), body.operands(inst));
         if body.block_of(inst) != self.block {
-            return self.decide_earlier(self.settled(value));
+            return self.decide_from_branches(self.settled(value));
         }
         if operation.opcode == Opcode::Phi {
-            return self.decide_earlier(self.settled(operands[self.position]));
+            return self.decide_from_branches(self.settled(operands[self.position]));
         }
         if depth == 0 || !operation.opcode.is_pure() || operands.len() > 3 {
             return value;
         }
         let values: SmallVec<[Value; 3]> = operands.iter().map(|&operand| self.evaluate(operand, depth - 1)).collect();
-        let folded = fold_operation(m, operation, &values);
-        let is_informed = !self.known.is_empty() || values[..] != *operands;
-        folded.or_else(|| is_informed.then(|| self.compare(inst, &values))?).unwrap_or(value)
+        if values[..] == *operands {
+            return self.decide_from_branches(value);
+        }
+        fold_operation(m, operation, &values).or_else(|| self.compare(inst, &values)).unwrap_or(value)
     }
 
-    /// A comparison made before the edge may follow from the branches since.
-    fn decide_earlier(&self, value: Value) -> Value {
-        let compare = self.f.body.defined_by(value, Opcode::ICmp).filter(|_| !self.known.is_empty());
-        compare.and_then(|compare| self.compare(compare, self.f.body.operands(compare))).unwrap_or(value)
+    /// The simplifier has done what it can for a comparison that the edge does not change, so only what the branches
+    /// say of its operands is tried.
+    fn decide_from_branches(&self, value: Value) -> Value {
+        let outcome = || {
+            let facts = (!self.known.is_empty()).then(|| self.plain_facts())?;
+            let asked = facts.comparison(value, true).filter(|_| self.f.type_of(value) == Type::I1)?;
+            self.stated(asked.predicate, asked.left, asked.right).or_else(|| {
+                let (tested, wanted) = facts.range_test(asked)?;
+                let possible = self.range(tested)?;
+                (wanted.includes(possible) || !wanted.overlaps(possible)).then(|| wanted.overlaps(possible))
+            })
+        };
+        outcome().map_or(value, Value::bool)
     }
 
+    fn stated(&self, predicate: Predicate, left: Value, right: Value) -> Option<bool> {
+        self.known.iter().find_map(|fact| predicate_implies(fact.between(left, right)?, predicate))
+    }
+
+    /// Decides an `icmp` with the operands that the edge gives it.
     fn compare(&self, inst: Inst, operands: &[Value]) -> Option<Value> {
         let operation = self.f.body.operation(inst);
-        let (Opcode::ICmp, false, &[left, right]) = (operation.opcode, operation.ty.is_vector(), operands) else {
-            return None;
-        };
+        let (Opcode::ICmp, Type::I1, &[left, right]) = (operation.opcode, operation.ty, operands) else { return None };
         let (facts, predicate) = (self.plain_facts().on_path(self), operation.predicate());
         let outcome = match left.is_constant() {
             true => facts.compare(predicate.swapped(), right, left),
@@ -162,10 +175,9 @@ impl PathFacts for EdgeFacts<'_> {
     }
 
     fn truth(&self, predicate: Predicate, left: Value, right: Value) -> Option<bool> {
-        let stated = |fact: &Comparison| predicate_implies(fact.between(left, right)?, predicate);
         let is_null_test = right == Value::NULL && predicate.is_equality();
         let assumed =
             || (is_null_test && self.is_assumed_non_null(self.f.module, left)).then_some(predicate == Predicate::Ne);
-        self.known.iter().find_map(stated).or_else(assumed)
+        self.stated(predicate, left, right).or_else(assumed)
     }
 }

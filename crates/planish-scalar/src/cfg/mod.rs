@@ -185,12 +185,23 @@ impl Cleaner<'_> {
         has_loops
     }
 
+    /// Straight runs of blocks are merged here, so that the first look at a branch finds its arms whole.
     fn enter(&mut self, block: Block, looks_inside: bool) {
         if looks_inside {
             undefined::cut_short(self.m, self.id, self.body, block);
         }
-        if let Some(index) = branch::decided_edge(self.m, self.body, block) {
-            self.body.keep_only_edge(self.m, block, index);
+        loop {
+            if let Some(index) = branch::decided_edge(self.m, self.body, block) {
+                self.body.keep_only_edge(self.m, block, index);
+            }
+            let Some(next) = self.body.jump_target(block).filter(|&next| self.body.can_merge_into_predecessor(next))
+            else {
+                break;
+            };
+            if looks_inside {
+                undefined::cut_short(self.m, self.id, self.body, next);
+            }
+            self.body.merge_into_predecessor(next);
         }
         *self.mark(block) =
             Mark { is_seen: true, is_on_path: true, is_queued: true, is_untouched: true, ..Mark::default() };

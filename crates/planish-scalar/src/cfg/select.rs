@@ -10,6 +10,9 @@ use super::{Cleaner, cost};
 const LIMITS_ALONE: (u32, usize) = (4, 3);
 const LIMITS_SHARED: (u32, usize) = (1, 2);
 
+/// A phi of the join, with its values if the condition is true and false.
+type Choice = (Inst, [Value; 2]);
+
 /// One way from a branch to the join.
 #[derive(Clone, Copy)]
 struct Way {
@@ -63,8 +66,8 @@ impl Cleaner<'_> {
         true
     }
 
-    /// The phis that need a select, with their two values, if the conversion is safe and pays.
-    fn choices(&self, head: Block, join: Block, ways: [Way; 2]) -> Option<SmallVec<[(Inst, [Value; 2]); 3]>> {
+    /// The phis that need a select, if the conversion is safe and pays.
+    fn choices(&self, head: Block, join: Block, ways: [Way; 2]) -> Option<SmallVec<[Choice; 3]>> {
         let (m, body, branch) = (self.m, &*self.body, self.body.terminator(head));
         let (mut budget, most) = if body.predecessors(join).len() == 2 { LIMITS_ALONE } else { LIMITS_SHARED };
         let predicted = cost::predicted_edge(m, body, branch);

@@ -1,4 +1,4 @@
-//! Switches that only pick constants, turned into arithmetic or a look-up in a table.
+//! Switches that only pick values, turned into selects, arithmetic or a look-up in a table.
 
 use planish_ir::{
     Block, Body, Builder, DllStorage, Flags, Global, GlobalId, GlobalKind, Inst, Int, Linkage, Module, Opcode,
@@ -129,6 +129,27 @@ struct Plan {
 }
 
 impl Cleaner<'_> {
+    /// Turns a switch with two cases that only picks one value into two selects.
+    pub(super) fn switch_to_selects(&mut self, block: Block) -> bool {
+        let (body, switch) = (&*self.body, self.body.terminator(block));
+        let &[value, first, second] = body.operands(switch) else { return false };
+        let edges = [0, 1, 2].map(|index| last_edge(body, block, index));
+        let join = body.successor(edges[0].0, edges[0].1);
+        let is_simple = edges.iter().all(|&(from, index)| body.successor(from, index) == join);
+        let (true, Some(phi), None) = (is_simple, body.phis(join).next(), body.phis(join).nth(1)) else { return false };
+        let [mut chosen, results @ ..] = edges.map(|(from, index)| value_along(body, phi, from, index));
+        let mut b = self.body.before(self.m, switch);
+        for (case, result) in [first, second].into_iter().zip(results) {
+            let is_case = b.compare(Predicate::Eq, value, case);
+            chosen = b.select(is_case, result, chosen);
+        }
+        self.cut_edges(block, |this| {
+            this.body.add_case(block, first, join, |_, _| chosen);
+            this.body.keep_only_edge(this.m, block, 3);
+        });
+        true
+    }
+
     fn plan_table(&self, block: Block) -> Option<Plan> {
         let (m, body) = (self.m, &*self.body);
         let cases = &body.operands(body.terminator(block))[1..];

@@ -14,17 +14,19 @@ fn end_of_the_road(f: FunctionView<'_>, inst: Inst) -> Option<Inst> {
         |pointer: Value| pointer.is_undef_or_poison() || (pointer.is_zero() && !f.null_is_valid(f.type_of(pointer)));
     match body.opcode(inst) {
         Opcode::Store => (is_invalid(body.operand(inst, 1)) && !body.operation(inst).access().volatile).then_some(inst),
-        Opcode::Call if body.operation(inst).tail() != TailKind::MustTail => {
-            let call = body.call(m, inst)?;
-            let is_false = |condition: Value| condition == Value::FALSE || condition.is_undef_or_poison();
-            let assumes_false = call.arguments().first().is_some_and(|&first| is_false(first))
-                && call.intrinsic() == Some(Intrinsic::Assume);
-            if assumes_false || is_invalid(call.callee()) {
-                return Some(inst);
+        Opcode::Call => match body.intrinsic(m, inst) {
+            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => None,
+            Some(Intrinsic::Assume) => {
+                let condition = body.operand(inst, 1);
+                (condition == Value::FALSE || condition.is_undef_or_poison()).then_some(inst)
             }
-            body.next_inst(inst)
-                .filter(|&next| call.has(AttrKind::NoReturn) && body.opcode(next) != Opcode::Unreachable)
-        }
+            _ if body.operation(inst).tail() == TailKind::MustTail => None,
+            _ if is_invalid(body.operand(inst, 0)) => Some(inst),
+            _ => {
+                let next = body.next_inst(inst).filter(|&next| body.opcode(next) != Opcode::Unreachable)?;
+                body.call(m, inst)?.has(AttrKind::NoReturn).then_some(next)
+            }
+        },
         _ => None,
     }
 }

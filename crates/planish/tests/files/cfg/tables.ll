@@ -35,6 +35,18 @@ join:
   ret i64 %result
 }
 
+define i32 @two_cases(i32 %x, i32 %y) {
+entry:
+  switch i32 %x, label %join [ i32 10, label %a  i32 200, label %b ]
+a:
+  br label %join
+b:
+  br label %join
+join:
+  %result = phi i32 [ 5, %a ], [ %y, %b ], [ 0, %entry ]
+  ret i32 %result
+}
+
 define i32 @main() {
 entry:
   br label %loop
