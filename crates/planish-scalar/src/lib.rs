@@ -13,6 +13,6 @@ pub mod sroa;
 mod tables;
 pub mod tail_calls;
 
-pub use memory::{MemoryWork, clean_memory};
+pub use memory::{MemoryWork, clean_memory, merge_fills};
 pub use simplify::{Loads, simplify};
 pub use sink::sink;

@@ -49,6 +49,7 @@ fn passes() -> Vec<Step> {
         function("clean-memory", |cx| clean_memory(cx, MemoryWork::All)),
         function("sink", planish_scalar::sink),
         function("tailcallelim", planish_scalar::tail_calls::mark_tail_calls),
+        function("merge-fills", planish_scalar::merge_fills),
         // Control flow.
         function("sroa", planish_scalar::sroa::sroa),
         function("mem2reg", planish_scalar::sroa::mem2reg),

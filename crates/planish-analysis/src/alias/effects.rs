@@ -97,6 +97,10 @@ impl AliasAnalysis {
         if location.extent.bytes().is_none_or(|size| size <= ERRNO_SIZE) && !is_on_stack() {
             access |= memory.get(MemoryClass::Errno) & wanted;
         }
+        // A `new` expression may skip its operator, so only what that names itself can count on being changed.
+        if call.has(AttrKind::Builtin) && location.object.as_global().is_none() && f.is_heap_allocation(inst) {
+            access -= ModRef::WRITE;
+        }
         if !access.is_empty() {
             access &= self.access_by_others(f, inst, location);
         }

@@ -136,6 +136,14 @@ impl FunctionView<'_> {
         }
     }
 
+    /// The alloca whose lifetime `inst` starts or ends, and whether it starts it.
+    #[inline]
+    pub fn lifetime_marker(self, inst: Inst) -> Option<(Value, bool)> {
+        let marker = self.body.intrinsic(self.module, inst)?;
+        matches!(marker, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
+            .then(|| (self.body.operand(inst, 1), marker == Intrinsic::LifetimeStart))
+    }
+
     /// The memory that a transfer touches through one of its operands.
     #[inline]
     pub fn transfer_location(self, inst: Inst, operand: usize) -> MemoryLocation {

@@ -2,11 +2,11 @@
 
 use planish_analysis::{Alias, Contents, FunctionView, MemoryLocation, Transfer};
 use planish_ir::{
-    Align, Attachments, Attr, AttrKind, AttrKinds, CaptureParts, Flags, Inst, Intrinsic, MdKind, ModRef, Opcode,
-    Position, TailKind, Value,
+    Align, Attachments, AttrKind, AttrKinds, CaptureParts, Flags, Inst, Intrinsic, MdKind, ModRef, Opcode, Position,
+    TailKind, Value,
 };
 
-use super::{Cleaner, before, lifetime_marker, whole};
+use super::{Cleaner, before, emit_transfer, whole};
 
 /// How many copies one is forwarded through.
 const MAX_CHAIN: usize = 8;
@@ -90,17 +90,8 @@ impl Cleaner<'_> {
         let [target, length] = [Transfer::TARGET, Transfer::LENGTH].map(|operand| f.body.operand(copy, operand));
         let stated = |operand| Transfer::alignment(m, f.body, copy, operand);
         let aligns = [stated(Transfer::TARGET), source_align.unwrap_or_else(|| stated(Transfer::SOURCE))];
-        let types = [f.type_of(target), f.type_of(source), f.type_of(length)];
-        let (overloads, pointers) = match intrinsic {
-            Intrinsic::Memset => (&[types[0], types[2]][..], 1),
-            _ => (&types[..], 2),
-        };
-        let callee = m.intrinsic(intrinsic, overloads).0;
-        let new = self.body.before(m, copy).call(callee, &[target, source, length, Value::FALSE]);
-        let attributes = aligns.iter().take(pointers).enumerate().fold(Default::default(), |list, (index, align)| {
-            m.add_attrs(list, Position::Param(index), [Attr::Int(AttrKind::Alignment, align.bytes())])
-        });
-        self.body.set_call_attributes(m, new, attributes);
+        let aligns = &aligns[..if intrinsic == Intrinsic::Memset { 1 } else { 2 }];
+        let new = emit_transfer(&mut self.body.before(m, copy), intrinsic, [target, source, length], aligns);
         let kept = m.filter_attachments(self.body.attachments(copy), |kind, _| kind == MdKind::ASSIGN_ID);
         self.body.set_attachments(new, kept);
         self.erase(copy);
@@ -117,7 +108,7 @@ impl Cleaner<'_> {
                 Contents::Undefined => Origin::Undefined,
                 Contents::Zero => Origin::Filled(f.module.zero(planish_ir::Type::I8)),
             });
-        } else if lifetime_marker(f, writer) == Some((location.object, true)) {
+        } else if f.lifetime_marker(writer) == Some((location.object, true)) {
             return Some(Origin::Undefined);
         }
         let transfer = f.transfer(writer).filter(|transfer| transfer.intrinsic != Intrinsic::Memmove)?;
@@ -188,7 +179,7 @@ impl Cleaner<'_> {
         (is_everywhere && f.is_constant_object(source.object) && fits()).then_some(())?;
         f.for_each_pointer_use(slot, |one, effect| {
             let only_reads = !effect.access.contains(ModRef::WRITE) && effect.captured == CaptureParts::empty();
-            (one.user == copy || only_reads || lifetime_marker(f, one.user).is_some()).then_some(())
+            (one.user == copy || only_reads || f.lifetime_marker(one.user).is_some()).then_some(())
         })?;
         self.body.erase(copy);
         self.replace_slot(slot, pointer);

@@ -8,7 +8,7 @@ use planish_ir::{
 use smallvec::SmallVec;
 
 use super::liveness::{Fate, Question};
-use super::{Cleaner, Scratch, before, lifetime_marker, whole};
+use super::{Cleaner, Scratch, before, whole};
 
 /// The most accesses that an alloca may have to be moved.
 const MAX_ACCESSES: usize = 64;
@@ -31,7 +31,7 @@ impl SlotUses {
             uses.shows_address |= effect.captured.contains(CaptureParts::ADDRESS);
             match f.body.opcode(one.user) {
                 Opcode::GetElementPtr if effect.is_passed_on => uses.derived.push(one.user),
-                _ if lifetime_marker(f, one.user).is_some() => {}
+                _ if f.lifetime_marker(one.user).is_some() => {}
                 _ => uses.accesses.push((one.user, effect.access)),
             }
             (uses.accesses.len() <= MAX_ACCESSES && !f.body.effects(f.module, one.user).contains(Effects::VOLATILE))
@@ -57,7 +57,7 @@ fn first_on_path(f: FunctionView<'_>, copy: Inst, slot: Inst, needed: impl Itera
     let mut missing: SmallVec<[Inst; 16]> = needed.filter(|&inst| inst != copy).collect();
     let mut first = None;
     for inst in before(f.body, copy) {
-        if inst == slot || lifetime_marker(f, inst).is_some_and(|(object, _)| object == slot) {
+        if inst == slot || f.lifetime_marker(inst).is_some_and(|(object, _)| object == slot) {
             return first.filter(|_| missing.is_empty());
         } else if missing.contains(&inst) {
             missing.retain(|other| *other != inst);
@@ -127,7 +127,7 @@ impl Cleaner<'_> {
             Question { f, dominators: self.dominators.as_deref(), location: *target, fate: Fate::of(f, target) };
         let (mut stretch, mut later) = (Stretch::default(), copy);
         for inst in before(f.body, copy) {
-            if lifetime_marker(f, inst) == Some((target.object, true)) && stretch.target_start.is_none() {
+            if f.lifetime_marker(inst) == Some((target.object, true)) && stretch.target_start.is_none() {
                 stretch.target_start = Some(inst);
                 continue;
             }
@@ -177,9 +177,9 @@ impl Cleaner<'_> {
         let f = self.view();
         let after = std::iter::successors(f.body.next_inst(copy), |&inst| f.body.next_inst(inst));
         let is_idle =
-            |&inst: &Inst| f.body.opcode(inst).is_pure() || lifetime_marker(f, inst).is_some_and(|it| it.0 != slot);
+            |&inst: &Inst| f.body.opcode(inst).is_pure() || f.lifetime_marker(inst).is_some_and(|it| it.0 != slot);
         after.take(MAX_ACCESSES).find(|inst| !is_idle(inst)).is_some_and(|inst| {
-            f.body.opcode(inst) == Opcode::Ret || lifetime_marker(f, inst) == Some((slot.into(), false))
+            f.body.opcode(inst) == Opcode::Ret || f.lifetime_marker(inst) == Some((slot.into(), false))
         })
     }
 
@@ -224,7 +224,7 @@ impl Cleaner<'_> {
     }
 
     fn erase_markers(&mut self, slot: Inst) {
-        let is_marker = |&user: &Inst| lifetime_marker(self.view(), user).is_some();
+        let is_marker = |&user: &Inst| self.view().lifetime_marker(user).is_some();
         let markers: SmallVec<[Inst; 8]> = self.body.users(slot).filter(is_marker).collect();
         markers.into_iter().for_each(|marker| self.body.erase(marker));
     }

@@ -3,8 +3,6 @@
 use planish_analysis::{AliasAnalysis, FunctionView, MemoryLocation, ObjectKind, Transfer};
 use planish_ir::{AttrKind, Block, CaptureParts, Dominators, Effects, Inst, Opcode, SecondaryMap};
 
-use super::lifetime_marker;
-
 /// The work that one search may do, in instructions passed. An access or a block counts as several.
 const WORK_PER_SEARCH: usize = 1500;
 /// The work that all searches may do, for each instruction of the function.
@@ -147,7 +145,7 @@ impl Question<'_> {
         let opcode = f.body.opcode(inst);
         if opcode == Opcode::Ret {
             return self.fate.dies_on_return.then_some(0);
-        } else if let Some((object, _)) = lifetime_marker(f, inst) {
+        } else if let Some((object, _)) = f.lifetime_marker(inst) {
             return Some(if object == location.object { Bytes::MAX } else { 0 });
         } else if opcode == Opcode::Call && f.freed_pointer(inst) == Some(location.object) {
             return Some(Bytes::MAX);

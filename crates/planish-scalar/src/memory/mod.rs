@@ -1,6 +1,7 @@
 //! Memory clean-up: copies that need not be made, stores that nothing reads, and objects that nothing needs.
 
 mod copies;
+mod fills;
 mod in_place;
 mod liveness;
 mod objects;
@@ -8,8 +9,12 @@ mod stores;
 
 use std::rc::Rc;
 
+pub use fills::merge_fills;
 use planish_analysis::{AliasAnalysis, Extent, FunctionView, MemoryLocation};
-use planish_ir::{Attachments, Block, Body, Dominators, GlobalId, Inst, Intrinsic, Module, Opcode, Value};
+use planish_ir::{
+    Align, Attachments, Attr, AttrKind, AttrList, Block, Body, Builder, Dominators, GlobalId, Inst, Intrinsic, Module,
+    Opcode, Position, Value,
+};
 use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
 
@@ -113,17 +118,33 @@ impl Cleaner<'_> {
         FunctionView::new(self.m, self.id, self.body)
     }
 
-    /// Erases an unused instruction, with the arithmetic and the loads that only it used.
     fn erase(&mut self, inst: Inst) {
-        let mut pending = smallvec::SmallVec::<[Inst; 8]>::from_slice(&[inst]);
-        while let Some(next) = pending.pop() {
-            let is_dead = || !self.body.has_uses(next) && self.body.effects(self.m, next).is_removable();
-            if self.body.is_live(next) && (next == inst || is_dead()) {
-                pending.extend(self.body.operands(next).iter().filter_map(|operand| operand.as_inst()));
-                self.body.erase(next);
-            }
+        erase_with_operands(self.m, self.body, inst);
+    }
+}
+
+/// Erases an unused instruction, with the arithmetic and the loads that only it used.
+fn erase_with_operands(m: &Module, body: &mut Body, inst: Inst) {
+    let mut pending = smallvec::SmallVec::<[Inst; 8]>::from_slice(&[inst]);
+    while let Some(next) = pending.pop() {
+        if body.is_live(next) && (next == inst || (!body.has_uses(next) && body.effects(m, next).is_removable())) {
+            pending.extend(body.operands(next).iter().filter_map(|operand| operand.as_inst()));
+            body.erase(next);
         }
     }
+}
+
+/// A `memcpy` or `memset` with this target, source and length, and one alignment for each of its pointers.
+fn emit_transfer(builder: &mut Builder<'_>, intrinsic: Intrinsic, operands: [Value; 3], aligns: &[Align]) -> Inst {
+    let (m, [target, source, length]) = (builder.module, operands.map(|operand| builder.type_of(operand)));
+    let overloads: &[_] = if intrinsic == Intrinsic::Memset { &[target, length] } else { &[target, source, length] };
+    let call =
+        builder.call(m.intrinsic(intrinsic, overloads).0, &[operands[0], operands[1], operands[2], Value::FALSE]);
+    let attributes = aligns.iter().enumerate().fold(AttrList::EMPTY, |list, (index, align)| {
+        m.add_attrs(list, Position::Param(index), [Attr::Int(AttrKind::Alignment, align.bytes())])
+    });
+    builder.body.set_call_attributes(m, call, attributes);
+    call
 }
 
 /// The instructions that run before `inst` on every path, latest first, as far back as the nearest join.
@@ -132,16 +153,6 @@ fn before(body: &Body, inst: Inst) -> impl Iterator<Item = Inst> + Clone {
         body.prev_inst(inst).or_else(|| Some(body.terminator(body.single_predecessor(body.block_of(inst))?)))
     };
     std::iter::successors(step(&inst), step).take(MAX_DISTANCE)
-}
-
-/// The alloca whose lifetime `inst` starts or ends, and whether it starts it.
-fn lifetime_marker(f: FunctionView<'_>, inst: Inst) -> Option<(Value, bool)> {
-    match f.body.intrinsic(f.module, inst)? {
-        marker @ (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
-            Some((f.body.operand(inst, 1), marker == Intrinsic::LifetimeStart))
-        }
-        _ => None,
-    }
 }
 
 /// All of an object of known size.

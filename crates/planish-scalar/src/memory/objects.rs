@@ -4,7 +4,7 @@ use planish_analysis::{FunctionView, Transfer};
 use planish_ir::{Inst, Intrinsic, Opcode, Predicate, Use, Value};
 use smallvec::SmallVec;
 
-use super::{Cleaner, lifetime_marker};
+use super::Cleaner;
 
 /// How many instructions may stand in a lifetime that is found to be empty.
 const MAX_EMPTY_LIFETIME: usize = 24;
@@ -101,14 +101,14 @@ impl Cleaner<'_> {
         }
         let f = self.view();
         let is_idle = |&inst: &Inst| {
-            f.body.opcode(inst).is_pure() || lifetime_marker(f, inst).is_some_and(|(marked, _)| marked != object)
+            f.body.opcode(inst).is_pure() || f.lifetime_marker(inst).is_some_and(|(marked, _)| marked != object)
         };
         let empty_from = |start: Inst| {
             let after = std::iter::successors(f.body.next_inst(start), |&inst| f.body.next_inst(inst));
             let end = after.take(MAX_EMPTY_LIFETIME).find(|inst| !is_idle(inst))?;
-            (lifetime_marker(f, end) == Some((object.into(), false))).then_some([start, end])
+            (f.lifetime_marker(end) == Some((object.into(), false))).then_some([start, end])
         };
-        let starts = f.body.users(object).filter(|&user| lifetime_marker(f, user).is_some_and(|(_, starts)| starts));
+        let starts = f.body.users(object).filter(|&user| f.lifetime_marker(user).is_some_and(|(_, starts)| starts));
         let empty: SmallVec<[[Inst; 2]; 2]> = starts.clone().filter_map(empty_from).collect();
         // An alloca with ends but no start would be dead after the first of them.
         if empty.len() < starts.count() {

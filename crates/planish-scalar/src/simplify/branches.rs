@@ -1,7 +1,8 @@
-//! Branches: what taking one says, and what goes when it is never taken.
+//! What taking a branch, or passing an assumption, says of values.
 
-use planish_analysis::value_facts::{Comparison, Range, ValueFacts};
-use planish_ir::{Block, Dominators, Edge, Flags, Inst, Int, Opcode, Predicate, Type, Value};
+use planish_analysis::FunctionView;
+use planish_analysis::value_facts::{Comparison, PathFacts, Range, ValueFacts};
+use planish_ir::{Block, Dominators, Edge, Flags, Inst, Int, Opcode, Predicate, Value};
 use smallvec::SmallVec;
 
 use super::Simplifier;
@@ -22,21 +23,59 @@ impl Simplifier<'_> {
 
     /// Learns what holds in a block because of the only branch that leads into it.
     pub(super) fn learn_on_entry(&mut self, tree: &Dominators, block: Block) {
-        let edges: SmallVec<[Edge; MAX_EDGES]> = match *self.body.predecessors(block) {
-            [only] => SmallVec::from_slice(&[only]),
+        let all = match *self.body.predecessors(block) {
+            [only] => return self.learn_along(&[only]),
             ref all if all.len() > MAX_EDGES => return,
-            ref all => all.iter().copied().filter(|edge| !tree.dominates(block, edge.block)).collect(),
+            ref all => all,
         };
-        let Some(from) = edges.first().map(|edge| edge.block) else { return };
-        if edges.iter().any(|edge| edge.block != from) {
-            return;
+        let edges: SmallVec<[Edge; MAX_EDGES]> =
+            all.iter().copied().filter(|edge| !tree.dominates(block, edge.block)).collect();
+        let is_simple_loop = all.len() == 2 && edges.len() == 1;
+        if !edges.is_empty() && edges.iter().all(|edge| edge.block == edges[0].block) {
+            self.learn_along(&edges);
         }
-        let terminator = self.body.terminator(from);
-        match (self.body.opcode(terminator), self.body.operands(terminator), &edges[..]) {
+        if is_simple_loop {
+            self.learn_counter_bound(tree, block);
+        }
+    }
+
+    /// Learns what holds on some edges out of one block, each given by that block and its position there.
+    pub(super) fn learn_along(&mut self, edges: &[Edge]) {
+        let terminator = self.body.terminator(edges[0].block);
+        match (self.body.opcode(terminator), self.body.operands(terminator), edges) {
             (Opcode::Br, &[condition], [only]) => self.learn_condition(condition, only.index == 0),
-            (Opcode::Switch, ..) => self.learn_cases(terminator, &edges),
+            (Opcode::Switch, ..) => self.learn_cases(terminator, edges),
             _ => {}
         }
+    }
+
+    /// Learns that a loop's counter is within its bound on every trip, if it starts so and the latch tests it.
+    fn learn_counter_bound(&mut self, tree: &Dominators, header: Block) -> Option<()> {
+        let (body, facts) = (&*self.body, self.value_facts());
+        let back = body.predecessors(header).iter().position(|edge| tree.dominates(header, edge.block))?;
+        let latch = body.predecessors(header)[back];
+        let test = facts.comparison(body.branch_condition(latch.block)?, latch.index == 0)?;
+        let (phi, next, predicate, bound) = body.phis(header).take(MAX_PARTS).find_map(|phi| {
+            let next = body.operand(phi, back);
+            let bound = if test.left == next { test.right } else { test.left };
+            Some((phi, next, test.between(next, bound).filter(|it| !it.is_float())?, bound))
+        })?;
+        bound.as_inst().is_none_or(|inst| !tree.dominates(header, body.block_of(inst))).then_some(())?;
+        let counts_by_one = body.defined_by(next, Opcode::Add).is_some_and(|add| {
+            body.operand(add, 0) == phi && self.m.as_int(body.operand(add, 1)).is_some_and(Int::is_one)
+        });
+        let candidates = match predicate {
+            Predicate::Ne if counts_by_one => &[Predicate::Ult, Predicate::Slt, Predicate::Ne][..],
+            _ => &[predicate],
+        };
+        let start = body.operand(phi, 1 - back);
+        let holds_at_start = |&predicate: &Predicate| match start.is_constant() {
+            true => !start.is_undef() && facts.compare(predicate.swapped(), bound, start) == Some(true),
+            false => facts.compare(predicate, start, bound) == Some(true),
+        };
+        let predicate = candidates.iter().copied().find(holds_at_start)?;
+        self.learn_comparison(Comparison { predicate, left: phi.into(), right: bound });
+        Some(())
     }
 
     fn learn_cases(&mut self, switch: Inst, edges: &[Edge]) {
@@ -63,6 +102,24 @@ impl Simplifier<'_> {
                 let right = self.m.zero(self.body.type_of(self.m, left));
                 self.scratch.facts.add_comparison(Comparison { predicate: Predicate::Ne, left, right });
             }
+        }
+    }
+
+    /// Learns that the base of a pointer that has been accessed is not null.
+    #[inline]
+    pub(super) fn learn_accessed(&mut self, pointer: Value, base: Value) {
+        let f = FunctionView::new(self.m, self.id, self.body);
+        let is_in_bounds = |gep| f.body.flags(gep).contains(Flags::INBOUNDS) && f.body.operand(gep, 0) == base;
+        let is_tied = pointer == base || f.body.defined_by(pointer, Opcode::GetElementPtr).is_some_and(is_in_bounds);
+        let may_be_tested =
+            |inst| !matches!(f.body.opcode(inst), Opcode::Alloca | Opcode::GetElementPtr) && !f.body.has_one_use(inst);
+        if self.block.is_some()
+            && is_tied
+            && base.as_inst().is_some_and(may_be_tested)
+            && !f.null_is_valid(f.type_of(base))
+            && self.scratch.facts.truth(Predicate::Ne, base, Value::NULL).is_none()
+        {
+            self.scratch.facts.add_comparison(Comparison { predicate: Predicate::Ne, left: base, right: Value::NULL });
         }
     }
 
@@ -127,7 +184,7 @@ impl Simplifier<'_> {
     }
 
     fn can_stand_for_null(&self, pointer: Inst) -> bool {
-        let f = planish_analysis::FunctionView::new(self.m, self.id, self.body);
+        let f = FunctionView::new(self.m, self.id, self.body);
         !f.null_is_valid(self.body.ty(pointer)) && self.body.opcode(pointer) != Opcode::Alloca
     }
 
@@ -159,92 +216,5 @@ impl Simplifier<'_> {
             _ => return None,
         };
         Some((operands[0], source))
-    }
-
-    /// Gives the phis after a block the truth values that are known on the way to them, which lets jumps be threaded.
-    pub(super) fn leave_block(&mut self, block: Block) {
-        if self.body.successors(block).len() > 2 {
-            return;
-        }
-        for index in 0..self.body.successors(block).len() {
-            let edge = self.body.successors(block)[index];
-            let is_plain_fork =
-                self.body.successors(block).iter().filter(|other| other.block == edge.block).count() == 1;
-            let phis = self.body.phis(edge.block).take(MAX_PARTS).filter(|&phi| self.body.ty(phi) == Type::I1);
-            for phi in phis.filter(|_| is_plain_fork).collect::<SmallVec<[Inst; 4]>>() {
-                let value = self.body.operand(phi, edge.index as usize);
-                let on_edge = (self.body.branch_condition(block) == Some(value)).then(|| Value::bool(index == 0));
-                let known = on_edge.or_else(|| self.scratch.facts.known_value(self.body, value));
-                if let Some(known) =
-                    known.filter(|_| self.body.operands(phi).iter().take(MAX_EDGES).any(|&other| other != value))
-                {
-                    self.body.set_operand(phi, edge.index as usize, known);
-                    self.enqueue(phi);
-                }
-            }
-        }
-    }
-
-    pub(super) fn visit_branch(&mut self, branch: Inst) {
-        let Some(&condition) = self.body.operands(branch).first() else { return };
-        let block = self.body.block_of(branch);
-        if let Some(taken) = self.taken_edge(branch, condition) {
-            if self.block.is_some() && self.may_fold_branches {
-                self.fold_branch(block, taken);
-            } else {
-                self.has_branch_to_fold = true;
-            }
-        } else if let Some(negated) =
-            self.value_facts().negated(condition).filter(|_| self.body.opcode(branch) == Opcode::Br)
-        {
-            self.body.swap_branch_targets(self.m, block);
-            self.set_operand(branch, 0, negated);
-        }
-    }
-
-    /// The only successor that a `br` or `switch` can go to.
-    fn taken_edge(&self, branch: Inst, condition: Value) -> Option<usize> {
-        let cases = &self.body.operands(branch)[1..];
-        if self.body.opcode(branch) == Opcode::Br {
-            return self.m.as_int(condition).map(|truth| usize::from(truth.is_zero()));
-        }
-        let range = self.value_facts().range(condition).filter(|_| !condition.is_undef())?;
-        let is_possible = |&index: &usize| self.m.as_int(cases[index]).is_none_or(|case| range.contains(case));
-        match (0..cases.len()).find(is_possible) {
-            Some(index) => range.as_single().map(|_| index + 1),
-            None => Some(0),
-        }
-    }
-
-    fn fold_branch(&mut self, block: Block, taken: usize) {
-        let mut cut_off: SmallVec<[Block; 8]> = self.body.successors(block).iter().map(|edge| edge.block).collect();
-        self.body.keep_only_edge(self.m, block, taken);
-        self.has_removed_edges = true;
-        let Some(tree) = self.dominators.clone() else { return };
-        while let Some(target) = cut_off.pop() {
-            let sources = || self.body.predecessors(target).iter().map(|edge| edge.block);
-            if !self.body.is_block_live(target) {
-                continue;
-            } else if sources().any(|source| tree.rank(source) < tree.rank(target)) {
-                self.enqueue_phis(target);
-            } else if sources().all(|source| tree.dominates(target, source)) {
-                let dead = tree.subtree(target).iter().copied().filter(|&dead| self.body.is_block_live(dead));
-                let dead: SmallVec<[Block; 8]> = dead.collect();
-                let exits = dead.iter().flat_map(|&dead| self.body.successors(dead)).map(|edge| edge.block);
-                cut_off.extend(exits.filter(|&exit| !tree.dominates(target, exit)));
-                self.body.delete_blocks(self.m, &dead);
-            } else {
-                // Only a search can tell whether a cycle with several entries is still reached. One is allowed.
-                self.body.delete_unreachable_blocks(self.m);
-                self.may_fold_branches = false;
-                return;
-            }
-        }
-    }
-
-    fn enqueue_phis(&mut self, block: Block) {
-        if self.scratch.entered.contains(block) {
-            self.body.phis(block).collect::<SmallVec<[Inst; 8]>>().into_iter().for_each(|phi| self.enqueue(phi));
-        }
     }
 }

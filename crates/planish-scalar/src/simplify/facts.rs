@@ -24,6 +24,9 @@ struct Relation {
     earlier: u32,
 }
 
+/// The lengths of `undo`, `ranges` and `relations`.
+type Mark = [usize; 3];
+
 /// The facts of the blocks on the way down the dominator tree. They come and go in the order of a stack.
 #[derive(Default)]
 pub(super) struct Facts {
@@ -32,8 +35,8 @@ pub(super) struct Facts {
     relations: Vec<Relation>,
     /// What each change to `known` replaced.
     undo: Vec<(Inst, Known)>,
-    /// For each block below the entry, the lengths of `undo`, `ranges` and `relations` before it.
-    scopes: Vec<[usize; 3]>,
+    /// For each block below the entry, what was known before it.
+    scopes: Vec<Mark>,
 }
 
 impl Facts {
@@ -42,7 +45,12 @@ impl Facts {
         if let Some(&lengths) = self.scopes.get(depth as usize - 1) {
             self.rewind(lengths);
         }
-        self.scopes.resize(depth as usize, [self.undo.len(), self.ranges.len(), self.relations.len()]);
+        self.scopes.resize(depth as usize, self.mark());
+    }
+
+    /// The point to which [`Facts::rewind`] goes back.
+    pub fn mark(&self) -> Mark {
+        [self.undo.len(), self.ranges.len(), self.relations.len()]
     }
 
     pub fn clear(&mut self) {
@@ -50,7 +58,7 @@ impl Facts {
         self.scopes.clear();
     }
 
-    fn rewind(&mut self, [undo, ranges, relations]: [usize; 3]) {
+    pub fn rewind(&mut self, [undo, ranges, relations]: Mark) {
         for (inst, known) in self.undo.drain(undo..).rev() {
             self.known[inst] = known;
         }

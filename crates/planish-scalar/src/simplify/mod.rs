@@ -9,6 +9,7 @@
 
 mod branches;
 mod facts;
+mod folding;
 mod loads;
 mod numbering;
 mod phis;
@@ -149,7 +150,7 @@ impl<'a> Simplifier<'a> {
             self.cursor = self.body.next_inst(inst);
             self.visit(inst);
         }
-        self.leave_block(block);
+        self.refine_phis_after(block);
     }
 
     /// Empties the work list, and says whether a branch is left to fold.

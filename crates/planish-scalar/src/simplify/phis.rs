@@ -1,7 +1,7 @@
-//! Phis that choose nothing, and cycles of values that only feed each other.
+//! Phis: what their edges say of their operands, those that choose nothing, and cycles that only feed themselves.
 
 use planish_analysis::value_facts::ValueFacts;
-use planish_ir::{Inst, Opcode, Value};
+use planish_ir::{Block, Edge, Inst, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::Simplifier;
@@ -9,10 +9,59 @@ use super::Simplifier;
 /// The most phis that are looked at together.
 const MAX_WEB: usize = 12;
 
+/// The most successors that a block may have for its edges to be looked at one by one.
+const MAX_FORK: usize = 8;
+
 /// The longest dead cycle that is found.
 const MAX_CYCLE: usize = 6;
 
 impl Simplifier<'_> {
+    /// Simplifies the operands that phis take from a block, by what is known on each edge.
+    pub(super) fn refine_phis_after(&mut self, block: Block) {
+        let count = self.body.successors(block).len();
+        for index in 0..if count <= MAX_FORK { count } else { 0 } {
+            let (edges, edge) = (self.body.successors(block), self.body.successors(block)[index]);
+            let has_twin = || edges.iter().filter(|other| other.block == edge.block).count() > 1;
+            if self.body.phis(edge.block).next().is_none() || has_twin() {
+                continue;
+            }
+            let mark = self.scratch.facts.mark();
+            self.learn_along(&[Edge { block, index: index as u32 }]);
+            let phis = self.body.phis(edge.block).take(MAX_WEB).filter(|_| self.scratch.facts.has_equalities());
+            let refine = |phi| Some((phi, self.refined_operand(phi, edge.index as usize)?));
+            for (phi, value) in phis.filter_map(refine).collect::<SmallVec<[_; 4]>>() {
+                if self.body.is_live(phi) && value.as_inst().is_none_or(|inst| self.body.is_live(inst)) {
+                    self.enqueue(phi);
+                    self.set_operand(phi, edge.index as usize, value);
+                }
+            }
+            self.scratch.facts.rewind(mark);
+        }
+    }
+
+    /// A constant operand lets jumps be threaded, but one value on all edges needs no phi at all.
+    fn refined_operand(&self, phi: Inst, edge: usize) -> Option<Value> {
+        let (operands, known) = (self.body.operands(phi), |value| self.scratch.facts.known_value(self.body, value));
+        let operand = operands[edge];
+        let others =
+            || operands.iter().enumerate().filter(|&(at, _)| at != edge).map(|(_, &other)| other).take(MAX_WEB);
+        if operand.is_constant() {
+            let shared =
+                others().next().filter(|&shared| known(shared) == Some(operand) && operands.len() <= MAX_WEB)?;
+            return others().all(|other| other == shared).then_some(shared);
+        }
+        let chosen = || {
+            let select = self.body.defined_by(operand, Opcode::Select)?;
+            let truth = self.m.as_int(known(self.body.operand(select, 0))?)?;
+            Some(self.body.operand(select, 1 + usize::from(truth.is_zero())))
+        };
+        let is_worth = |value: &Value| match self.body.ty(phi) == Type::I1 {
+            true => others().any(|other| other != operand),
+            false => value.is_constant() && others().all(|other| other != operand),
+        };
+        known(operand).filter(is_worth).or_else(chosen)
+    }
+
     /// Says whether the phi is gone.
     pub(super) fn simplify_phi(&mut self, phi: Inst) -> bool {
         let poison = || self.m.poison(self.body.ty(phi));

@@ -61,6 +61,7 @@ impl Simplifier<'_> {
 
     pub(super) fn visit_load(&mut self, load: Inst) {
         let Some(location) = self.plain_location(load) else { return };
+        self.learn_accessed(self.body.operand(load, 0), location.base);
         let Scratch { alias, loads, .. } = &mut *self.scratch;
         let f = FunctionView::new(self.m, self.id, self.body);
         if loads.touch(&location) && loads.search.find(f, alias, Query { inst: load, ty: f.body.ty(load), location }) {

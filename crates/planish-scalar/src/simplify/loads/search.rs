@@ -1,7 +1,7 @@
 //! The search back from a load for what last defined its memory on each path.
 
 use planish_analysis::{Alias, AliasAnalysis, FunctionView, MemoryLocation, Transfer};
-use planish_ir::{Block, Edge, Inst, Intrinsic, Opcode, SecondaryMap, Type, Value};
+use planish_ir::{Block, Edge, Inst, Opcode, SecondaryMap, Type, Value};
 
 use super::source::Source;
 
@@ -220,12 +220,18 @@ fn effect_on(f: FunctionView<'_>, alias: &mut AliasAnalysis, inst: Inst, locatio
             let Some(written) = f.location_of(inst) else { return Scan::Unknown };
             let position = match alias.alias(f, &written, location) {
                 Alias::No => return Scan::Keeps,
-                Alias::May => return if location.is_constant(f) { Scan::Keeps } else { Scan::Unknown },
+                Alias::May if location.is_constant(f) => return Scan::Keeps,
+                Alias::May => return copied_back(f, alias, inst, location, ty).map_or(Scan::Unknown, Scan::Defines),
                 Alias::Must => 0,
                 Alias::Partial(position) => position,
             };
             Source::within(f, inst, position, ty).map_or(Scan::Unknown, Scan::Defines)
         }
+        // What a marker makes undefined may as well stay as it was.
+        _ if let Some((object, starts)) = f.lifetime_marker(inst) => match object == location.object && starts {
+            true => Scan::Defines(Source::Constant(f.module.undef(ty))),
+            false => Scan::Keeps,
+        },
         _ if alias.may_write(f, inst, location) => {
             written_by_call(f, inst, location, ty).map_or(Scan::Unknown, Scan::Defines)
         }
@@ -233,10 +239,29 @@ fn effect_on(f: FunctionView<'_>, alias: &mut AliasAnalysis, inst: Inst, locatio
     }
 }
 
+/// The load from `location` whose value `store` writes, if that cannot change the location. Aligned accesses of one size
+/// overlap wholly or not at all.
+fn copied_back(
+    f: FunctionView<'_>,
+    alias: &mut AliasAnalysis,
+    store: Inst,
+    location: &MemoryLocation,
+    ty: Type,
+) -> Option<Source> {
+    let load = f.body.defined_by(f.body.operand(store, 0), Opcode::Load).filter(|&load| f.body.ty(load) == ty)?;
+    let is_aligned = |inst| {
+        let access = f.body.operation(inst).access();
+        access.is_plain() && location.extent.bytes().is_some_and(|size| access.align.bytes() >= size)
+    };
+    let is_from_there = || f.strip_offsets(f.body.operand(load, 0)) == (location.base, location.offset);
+    (is_aligned(load) && is_aligned(store) && is_from_there()).then_some(())?;
+    let earlier = std::iter::successors(f.body.prev_inst(store), |&inst| f.body.prev_inst(inst));
+    let stop =
+        earlier.take(WORK_NEARBY / ACCESS_WORK).find(|&inst| inst == load || alias.may_write(f, inst, location))?;
+    Source::within(f, load, 0, ty).filter(|_| stop == load)
+}
+
 fn written_by_call(f: FunctionView<'_>, inst: Inst, location: &MemoryLocation, ty: Type) -> Option<Source> {
-    if f.body.intrinsic(f.module, inst)? == Intrinsic::LifetimeStart {
-        return (f.body.operand(inst, 1) == location.object).then(|| Source::Constant(f.module.undef(ty)));
-    }
     let transfer = f.transfer(inst)?;
     let position = f.transfer_location(inst, Transfer::TARGET).position_of(location)?;
     Source::transferred(f, inst, transfer, position, ty)
