@@ -15,7 +15,7 @@ const MAX_USES: usize = 400;
 const MAX_MERGES: usize = 32;
 
 /// How many times over the blocks of a function may be searched to find where objects have escaped.
-const SEARCHES_PER_BLOCK: usize = 48;
+const SEARCHES_PER_BLOCK: usize = 16;
 
 /// What one use does with a pointer.
 #[derive(Clone, Copy, Debug)]
@@ -194,12 +194,16 @@ pub(crate) struct EscapeCache {
 impl EscapeCache {
     #[inline]
     pub fn clear(&mut self) {
+        (self.block_bound, self.searched_blocks) = (0, 0);
         if !self.objects.is_empty() {
             self.objects.clear();
             // Clearing takes time in proportion to the capacity, which one large function must not set for all.
             self.objects.shrink_to(32);
-            (self.block_bound, self.searched_blocks) = (0, 0);
         }
+    }
+
+    pub fn forget(&mut self, object: Inst) {
+        self.objects.remove(&object);
     }
 
     /// How code other than through pointers derived from `object` may access it, up to and during `inst`.

@@ -1,5 +1,6 @@
 //! Scalar optimisations of planish.
 
+mod budget;
 pub mod cfg;
 pub mod combine;
 pub mod dead_code;

@@ -48,6 +48,11 @@ impl AliasAnalysis {
         self.escapes.clear();
     }
 
+    /// Forgets what is known of one local object, which has gained uses.
+    pub fn forget(&mut self, object: Inst) {
+        self.escapes.forget(object);
+    }
+
     /// How two locations lie to each other.
     #[inline]
     pub fn alias(&mut self, f: FunctionView<'_>, first: &MemoryLocation, second: &MemoryLocation) -> Alias {

@@ -6,7 +6,7 @@ use planish_ir::{Attachments, Md, MdKind, Module};
 const MAX_TYPE_DEPTH: usize = 64;
 
 /// The number of answers that are remembered.
-const CACHE_SLOTS: usize = 256;
+const CACHE_SLOTS: usize = 2048;
 
 /// The latest answers of [`are_separate`], each in the slot that its question hashes to.
 #[derive(Default)]
@@ -21,7 +21,9 @@ impl TagCache {
         if first == Attachments::EMPTY || second == Attachments::EMPTY {
             return false;
         }
-        self.slots.resize(CACHE_SLOTS, Default::default());
+        if self.slots.is_empty() {
+            self.slots.resize(CACHE_SLOTS, Default::default());
+        }
         let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (first, second));
         let slot = &mut self.slots[hash as usize % CACHE_SLOTS];
         if (slot.0, slot.1) != (first, second) {

@@ -236,7 +236,8 @@ impl Cleaner<'_> {
         self.view().for_each_pointer_use(slot, |one, _| Some(one.user).map(|user| users.push(user)));
         users.into_iter().for_each(|user| self.forget_aliasing(user));
         self.body.replace(slot, pointer);
-        self.scratch.alias.clear();
+        let object = self.view().underlying_object(pointer);
+        object.as_inst().into_iter().for_each(|object| self.scratch.alias.forget(object));
     }
 
     /// Drops what the metadata of an access says of memory that it no longer goes to.

@@ -3,13 +3,10 @@
 use planish_analysis::{AliasAnalysis, FunctionView, MemoryLocation, ObjectKind, Transfer};
 use planish_ir::{AttrKind, Block, CaptureParts, Dominators, Effects, Inst, Opcode, SecondaryMap};
 
-/// The work that one search may do, in instructions passed. An access or a block counts as several.
-const WORK_PER_SEARCH: usize = 1500;
-/// The work that all searches may do, for each instruction of the function.
-const WORK_PER_INSTRUCTION: usize = 100;
-/// What each search may do whatever the others took.
-const WORK_NEARBY: usize = 60;
-const ACCESS_WORK: usize = 4;
+use crate::budget::Budget;
+
+/// The work that one search may do.
+const WORK_PER_SEARCH: usize = 1000;
 
 /// The bytes of a location that have not been overwritten. One that is too large to count by bytes has them all or none.
 type Bytes = u128;
@@ -56,13 +53,12 @@ pub(super) struct Liveness {
     /// The search that last entered each block, and the bytes that it followed there.
     marks: SecondaryMap<Block, (u64, Bytes)>,
     pending: Vec<(Block, Bytes)>,
-    work_left: usize,
-    total_work_left: usize,
+    budget: Budget,
 }
 
 impl Liveness {
     pub fn reset(&mut self, size: usize) {
-        (self.work_left, self.total_work_left) = (0, 4 * WORK_PER_SEARCH + WORK_PER_INSTRUCTION * size);
+        self.budget = Budget::for_function(size);
     }
 
     /// Whether nothing sees what the location holds just after `inst`.
@@ -79,9 +75,7 @@ impl Liveness {
     }
 
     fn begin(&mut self, question: &Question<'_>) -> Bytes {
-        let available = self.total_work_left + self.work_left + WORK_NEARBY;
-        self.work_left = available.min(WORK_PER_SEARCH);
-        self.total_work_left = available - self.work_left;
+        self.budget.begin(WORK_PER_SEARCH);
         self.number += 1;
         self.pending.clear();
         question.location.extent.bytes().filter(|&size| size > 0).map_or(Bytes::MAX, low_bytes)
@@ -95,7 +89,7 @@ impl Liveness {
     }
 
     fn enter(&mut self, question: &Question<'_>, block: Block, bytes: Bytes) -> Option<()> {
-        self.work_left = self.work_left.checked_sub(ACCESS_WORK)?;
+        self.budget.pass_block()?;
         // Round a loop, the values that the address is made from would no longer be the same.
         if let Some((base, tree)) = question.location.base.as_inst().zip(question.dominators) {
             (!tree.dominates(block, question.f.body.block_of(base))).then_some(())?;
@@ -120,9 +114,7 @@ impl Liveness {
     ) -> Option<()> {
         let body = question.f.body;
         for inst in std::iter::successors(first, |&inst| body.next_inst(inst)) {
-            let is_inert = body.opcode(inst).is_pure() || matches!(body.opcode(inst), Opcode::Br | Opcode::Phi);
-            self.work_left = self.work_left.checked_sub(if is_inert { 1 } else { ACCESS_WORK })?;
-            if !is_inert {
+            if self.budget.pass(body.opcode(inst))? {
                 bytes &= !question.overwritten_unseen(alias, inst, bytes)?;
                 if bytes == 0 {
                     return Some(());
@@ -147,7 +139,10 @@ impl Question<'_> {
             return self.fate.dies_on_return.then_some(0);
         } else if let Some((object, _)) = f.lifetime_marker(inst) {
             return Some(if object == location.object { Bytes::MAX } else { 0 });
-        } else if opcode == Opcode::Call && f.freed_pointer(inst) == Some(location.object) {
+        } else if opcode == Opcode::Call
+            && f.body.operands(inst).contains(&location.object)
+            && f.freed_pointer(inst) == Some(location.object)
+        {
             return Some(Bytes::MAX);
         }
         let leaves = || opcode != Opcode::Invoke && f.body.effects(f.module, inst).contains(Effects::UNWINDS);

@@ -13,7 +13,7 @@ pub use fills::merge_fills;
 use planish_analysis::{AliasAnalysis, Extent, FunctionView, MemoryLocation};
 use planish_ir::{
     Align, Attachments, Attr, AttrKind, AttrList, Block, Body, Builder, Dominators, GlobalId, Inst, Intrinsic, Module,
-    Opcode, Position, Value,
+    Opcode, Position, Type, Value,
 };
 use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
@@ -46,7 +46,7 @@ pub fn clean_memory(cx: &mut FunctionContext<'_>, work: MemoryWork) {
         scratch.alias.clear();
         scratch.liveness.reset(cx.body.live_inst_count());
         let mut cleaner = Cleaner { m: cx.module, id: cx.id, body: cx.body, dominators, scratch };
-        if work != MemoryWork::DeadStores {
+        if work != MemoryWork::DeadStores && cleaner.scratch.has_copies {
             cleaner.clean_copies();
         }
         if work != MemoryWork::Copies {
@@ -71,6 +71,7 @@ struct Scratch {
     writes: Vec<Inst>,
     /// The other calls that are handed an alloca.
     calls: Vec<Inst>,
+    has_copies: bool,
     /// The pointers that are freed.
     freed: Vec<Value>,
     /// For each base pointer, the granules that are written at least once and twice.
@@ -81,6 +82,7 @@ impl Scratch {
     fn survey(&mut self, f: FunctionView<'_>) {
         [&mut self.objects, &mut self.writes, &mut self.calls].into_iter().for_each(Vec::clear);
         self.freed.clear();
+        self.has_copies = false;
         for inst in f.body.all_insts() {
             match f.body.opcode(inst) {
                 Opcode::Alloca => self.objects.push(inst),
@@ -92,14 +94,17 @@ impl Scratch {
     }
 
     fn survey_call(&mut self, f: FunctionView<'_>, call: Inst) {
+        let is_alloca = |&operand: &Value| f.body.defined_by(operand, Opcode::Alloca).is_some();
         if f.body.intrinsic(f.module, call).is_some() {
-            self.writes.extend(f.transfer(call).map(|_| call));
+            let Some(transfer) = f.transfer(call) else { return };
+            self.has_copies |= !transfer.is_fill();
+            self.writes.push(call);
+        } else if f.body.operands(call).iter().any(is_alloca) {
+            self.calls.push(call);
+        } else if f.body.ty(call) == Type::VOID {
+            self.freed.extend(f.freed_pointer(call));
         } else if f.is_heap_allocation(call) {
             self.objects.push(call);
-        } else if f.body.operands(call).iter().any(|&operand| f.body.defined_by(operand, Opcode::Alloca).is_some()) {
-            self.calls.push(call);
-        } else {
-            self.freed.extend(f.freed_pointer(call));
         }
     }
 }

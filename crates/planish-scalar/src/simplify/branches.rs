@@ -2,7 +2,7 @@
 
 use planish_analysis::FunctionView;
 use planish_analysis::value_facts::{Comparison, PathFacts, Range, ValueFacts};
-use planish_ir::{Block, Dominators, Edge, Flags, Inst, Int, Opcode, Predicate, Value};
+use planish_ir::{Block, Dominators, Edge, Flags, Inst, Int, Opcode, Predicate, Use, Value};
 use smallvec::SmallVec;
 
 use super::Simplifier;
@@ -128,6 +128,7 @@ impl Simplifier<'_> {
         for next in 0..MAX_PARTS {
             let Some(&(condition, truth)) = parts.get(next) else { break };
             let Some(inst) = condition.as_inst() else { continue };
+            self.learn_choices(inst, truth);
             let facts = self.value_facts();
             if let Some(comparison) = facts.comparison(condition, truth) {
                 self.scratch.facts.add_equality(inst, Value::bool(truth));
@@ -146,7 +147,16 @@ impl Simplifier<'_> {
         }
     }
 
-    pub(super) fn learn_comparison(&mut self, comparison: Comparison) {
+    /// Learns which value the `select`s on a condition have.
+    fn learn_choices(&mut self, condition: Inst, truth: bool) {
+        for Use { user, index } in self.body.uses(condition).take(MAX_PARTS) {
+            if index == 0 && self.body.opcode(user) == Opcode::Select {
+                self.scratch.facts.add_equality(user, self.body.operand(user, if truth { 1 } else { 2 }));
+            }
+        }
+    }
+
+    fn learn_comparison(&mut self, comparison: Comparison) {
         let Comparison { predicate, left, right } = comparison;
         if left.is_undef() || right.is_undef() {
             return;

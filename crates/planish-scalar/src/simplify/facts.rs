@@ -72,8 +72,8 @@ impl Facts {
     }
 
     #[inline]
-    pub fn has_equalities(&self) -> bool {
-        !self.undo.is_empty()
+    pub fn is_empty(&self) -> bool {
+        self.undo.is_empty()
     }
 
     /// The simpler value that `value` equals here.

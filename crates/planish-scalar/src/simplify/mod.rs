@@ -34,9 +34,9 @@ const VISITS_PER_INSTRUCTION: usize = 32;
 pub enum Loads {
     /// Nothing.
     Kept,
-    /// It removes those whose value is known on every path.
+    /// It removes those whose value is known on every path, not far before.
     Redundant,
-    /// It also moves those whose value is known on all paths into a block but one.
+    /// It looks further, and also moves those whose value is known on all paths into a block but one.
     PartlyRedundant,
 }
 
@@ -44,7 +44,7 @@ pub enum Loads {
 pub fn simplify(cx: &mut FunctionContext<'_>, loads: Loads) {
     cx.with_scratch(|cx, scratch: &mut Scratch| {
         for _ in 0..MAX_WALKS {
-            scratch.reset(cx.body);
+            scratch.reset(cx.body, loads);
             let mut simplifier = Simplifier::new(cx, scratch, loads);
             simplifier.walk();
             let mut has_branch_to_fold = simplifier.revisit();
@@ -70,15 +70,17 @@ struct Scratch {
     pending: Vec<Inst>,
     is_pending: EntitySet<Inst>,
     maybe_dead: Vec<Inst>,
+    /// The operands of the instruction that is being combined, as they were before.
+    old_operands: Vec<Inst>,
     visits_left: usize,
 }
 
 impl Scratch {
-    fn reset(&mut self, body: &Body) {
+    fn reset(&mut self, body: &Body, loads: Loads) {
         let size = body.live_inst_count();
         self.alias.clear();
         self.numbers.reset(size);
-        self.loads.reset(size);
+        self.loads.reset(size, loads);
         self.entered.clear();
         self.visits_left = VISITS_PER_INSTRUCTION * (size + 16);
     }
@@ -131,12 +133,14 @@ impl<'a> Simplifier<'a> {
             for &block in &order[1..] {
                 if !self.body.predecessors(block).is_empty() {
                     self.scratch.facts.enter_depth(tree.depth(block));
+                    self.scratch.loads.enter_depth(tree.depth(block));
                     self.learn_on_entry(tree, block);
                     self.walk_block(block);
                 }
             }
         }
         self.scratch.facts.clear();
+        self.scratch.loads.enter_depth(0);
         self.block = None;
         if self.has_removed_edges {
             self.erase_all_dead(order);

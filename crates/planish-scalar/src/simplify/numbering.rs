@@ -1,9 +1,9 @@
 //! Value numbering: an instruction that repeats one above it in the dominator tree gives way to that.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
-use planish_ir::{AttrKind, Body, Effects, Flags, Inst, MdKind, ModRef, Module, Opcode, Operation, Type, Value};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use planish_ir::{AttrKind, AttrKinds, Body, Effects, Flags, Inst, MdKind, Module, Opcode, Operation, Position, Value};
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::{Loads, Simplifier};
 use crate::tables::reset_table;
@@ -20,14 +20,15 @@ pub(super) struct Numbers {
 impl Numbers {
     pub fn reset(&mut self, size: usize) {
         reset_table(&mut self.latest, size);
+        self.latest.reserve(size / 2);
     }
 }
 
 /// What an instruction computes, with its flags left out and its operands in a fixed order.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 struct Expression<'a> {
     operation: Operation,
-    first: [Option<Value>; 2],
+    first: [Value; 2],
     rest: &'a [Value],
 }
 
@@ -35,63 +36,59 @@ impl Expression<'_> {
     #[inline]
     fn of(body: &Body, inst: Inst) -> Expression<'_> {
         let (mut operation, operands) = (body.operation(inst).with_flags(Flags::empty()), body.operands(inst));
-        let &[left, right] = operands else { return Expression { operation, first: [None; 2], rest: operands } };
+        let &[left, right] = operands else {
+            return Expression { operation, first: [Value::FALSE; 2], rest: operands };
+        };
         let is_comparison = matches!(operation.opcode, Opcode::ICmp | Opcode::FCmp);
         let is_reversed = (is_comparison || operation.opcode.is_commutative()) && left.as_inst() < right.as_inst();
         if is_reversed && is_comparison {
             operation = Operation::compare(operation.predicate().swapped(), operation.ty);
         }
-        Expression { operation, first: if is_reversed { [right, left] } else { [left, right] }.map(Some), rest: &[] }
+        Expression { operation, first: if is_reversed { [right, left] } else { [left, right] }, rest: &[] }
     }
 }
 
 impl Simplifier<'_> {
-    /// Merges an instruction that depends on its operands alone with an equal one, and says whether it is gone.
-    pub(super) fn number(&mut self, inst: Inst) -> bool {
-        let Some(other) = self.swap_with_equal(inst) else { return false };
-        let is_phi = self.body.opcode(inst) == Opcode::Phi;
-        if is_phi || self.dominates(other, inst) {
+    /// Merges an instruction that depends on its operands alone with an equal one.
+    pub(super) fn number(&mut self, inst: Inst) {
+        let Some(other) = self.swap_with_equal(inst) else { return };
+        if self.body.opcode(inst) == Opcode::Phi || self.dominates(other, inst) {
             self.merge(inst, other);
-            return true;
-        }
-        if self.block.is_none() && self.dominates(inst, other) {
+        } else if self.block.is_none() && self.dominates(inst, other) {
             self.merge(other, inst);
         }
-        false
     }
 
     /// Does the same for a call that does not write.
-    pub(super) fn number_call(&mut self, inst: Inst) -> bool {
+    pub(super) fn number_call(&mut self, inst: Inst) {
         const UNIQUE: Effects = Effects::WRITES.union(Effects::CONVERGENT).union(Effects::PINNED);
-        if self.body.ty(inst) == Type::VOID {
-            return false;
-        }
-        let Some(call) = self.body.call(self.m, inst) else { return false };
-        if call.memory().overall().contains(ModRef::WRITE) {
-            return false;
-        }
+        const UNMERGED: AttrKinds = AttrKinds::of(&[AttrKind::NoMerge, AttrKind::StrictFP]);
+        let Some(call) = self.body.call(self.m, inst).filter(|_| self.body.has_uses(inst)) else { return };
         // A coroutine may go on in another thread, which even a call that reads no memory can tell.
         let may_change_thread = self.m.attr_data(self.m.global(self.id).attributes()).has(AttrKind::PresplitCoroutine);
         let effects = self.body.effects(self.m, inst);
-        if effects.intersects(UNIQUE)
-            || may_change_thread
-            || call.has(AttrKind::NoMerge)
-            || call.has(AttrKind::StrictFP)
-        {
-            return false;
-        }
-        if !effects.contains(Effects::READS) {
+        if effects.intersects(UNIQUE) || may_change_thread || call.kinds(Position::Function).has_any(UNMERGED) {
+            return;
+        } else if !effects.contains(Effects::READS) {
             return self.number(inst);
         }
         let earlier = self.swap_with_equal(inst).filter(|_| self.loads != Loads::Kept);
-        let earlier = earlier.filter(|&other| self.dominates(other, inst) && self.sees_same_memory(other, inst));
-        earlier.map(|other| self.merge(inst, other)).is_some()
+        if let Some(other) = earlier.filter(|&other| self.dominates(other, inst) && self.sees_same_memory(other, inst))
+        {
+            self.merge(inst, other);
+        }
     }
 
     #[inline]
     fn hash(&self, inst: Inst) -> u64 {
-        let block = (self.body.opcode(inst) == Opcode::Phi).then(|| self.body.block_of(inst));
-        FxBuildHasher.hash_one((Expression::of(self.body, inst), block))
+        let (Expression { operation, first, rest }, mut hasher) =
+            (Expression::of(self.body, inst), FxHasher::default());
+        (operation, first[0], first[1]).hash(&mut hasher);
+        rest.iter().for_each(|operand| operand.hash(&mut hasher));
+        if operation.opcode == Opcode::Phi {
+            self.body.block_of(inst).hash(&mut hasher);
+        }
+        hasher.finish()
     }
 
     /// Enters an instruction in the table, and gives the equal one that was there.

@@ -26,8 +26,10 @@ impl Simplifier<'_> {
                 continue;
             }
             let mark = self.scratch.facts.mark();
-            self.learn_along(&[Edge { block, index: index as u32 }]);
-            let phis = self.body.phis(edge.block).take(MAX_WEB).filter(|_| self.scratch.facts.has_equalities());
+            if count > 1 && self.is_tested_for_phis(block, edge) {
+                self.learn_along(&[Edge { block, index: index as u32 }]);
+            }
+            let phis = self.body.phis(edge.block).take(MAX_WEB).filter(|_| !self.scratch.facts.is_empty());
             let refine = |phi| Some((phi, self.refined_operand(phi, edge.index as usize)?));
             for (phi, value) in phis.filter_map(refine).collect::<SmallVec<[_; 4]>>() {
                 if self.body.is_live(phi) && value.as_inst().is_none_or(|inst| self.body.is_live(inst)) {
@@ -37,6 +39,18 @@ impl Simplifier<'_> {
             }
             self.scratch.facts.rewind(mark);
         }
+    }
+
+    /// Whether the branch out of `block` may say something of what the phis at the end of `edge` are given.
+    fn is_tested_for_phis(&self, block: Block, edge: Edge) -> bool {
+        let body = &*self.body;
+        let Some(&condition) = body.operands(body.terminator(block)).first() else { return false };
+        let tested = condition.as_inst().and_then(|inst| body.operands(inst).first().copied()).unwrap_or(condition);
+        body.phis(edge.block).take(MAX_WEB).any(|phi| {
+            let is_chosen = |select| body.operand(select, 0) == condition;
+            body.operands(phi).iter().take(MAX_WEB).any(|&operand| operand == condition || operand == tested)
+                || body.defined_by(body.operand(phi, edge.index as usize), Opcode::Select).is_some_and(is_chosen)
+        })
     }
 
     /// A constant operand lets jumps be threaded, but one value on all edges needs no phi at all.
@@ -50,16 +64,11 @@ impl Simplifier<'_> {
                 others().next().filter(|&shared| known(shared) == Some(operand) && operands.len() <= MAX_WEB)?;
             return others().all(|other| other == shared).then_some(shared);
         }
-        let chosen = || {
-            let select = self.body.defined_by(operand, Opcode::Select)?;
-            let truth = self.m.as_int(known(self.body.operand(select, 0))?)?;
-            Some(self.body.operand(select, 1 + usize::from(truth.is_zero())))
-        };
-        let is_worth = |value: &Value| match self.body.ty(phi) == Type::I1 {
+        let is_choice = self.body.defined_by(operand, Opcode::Select).is_some();
+        known(operand).filter(|value| match self.body.ty(phi) == Type::I1 {
             true => others().any(|other| other != operand),
-            false => value.is_constant() && others().all(|other| other != operand),
-        };
-        known(operand).filter(is_worth).or_else(chosen)
+            false => (is_choice || value.is_constant()) && others().all(|other| other != operand),
+        })
     }
 
     /// Says whether the phi is gone.
@@ -71,7 +80,9 @@ impl Simplifier<'_> {
 
     /// The one value that enters a phi, or the web of phis that it takes its values from.
     fn sole_input(&self, phi: Inst) -> Option<Value> {
-        self.sole_input_of_web(phi, 1).or_else(|| self.sole_input_of_web(phi, MAX_WEB))
+        let is_phi = |&operand: &Value| self.body.defined_by(operand, Opcode::Phi).is_some();
+        let has_web = || self.body.operands(phi).iter().any(is_phi);
+        self.sole_input_of_web(phi, 1).or_else(|| has_web().then(|| self.sole_input_of_web(phi, MAX_WEB))?)
     }
 
     fn sole_input_of_web(&self, root: Inst, limit: usize) -> Option<Value> {
@@ -107,7 +118,7 @@ impl Simplifier<'_> {
     fn is_in_dead_cycle(&self, phi: Inst) -> bool {
         let only_user = |&inst: &Inst| {
             let user = self.body.users(inst).next().filter(|_| self.body.has_one_use(inst))?;
-            (self.body.opcode(user) == Opcode::Phi || self.body.effects(self.m, user).is_empty()).then_some(user)
+            (self.body.opcode(user) == Opcode::Phi || self.body.opcode(user).is_pure()).then_some(user)
         };
         std::iter::successors(only_user(&phi), only_user).take(MAX_CYCLE).any(|user| user == phi)
     }

@@ -1,6 +1,6 @@
 //! One visit to one instruction, and the edits that keep the walk and the work list in step.
 
-use planish_ir::{Block, EntityRef, Inst, Intrinsic, Opcode, Value};
+use planish_ir::{Block, EntityRef, Inst, Intrinsic, MemoryEffects, ModRef, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::Simplifier;
@@ -10,56 +10,86 @@ impl Simplifier<'_> {
     pub(super) fn visit(&mut self, inst: Inst) {
         let Some(visits_left) = self.scratch.visits_left.checked_sub(1) else { return };
         self.scratch.visits_left = visits_left;
-        if self.is_dead(inst) {
-            return self.erase(inst);
-        }
         let opcode = self.body.opcode(inst);
-        if opcode == Opcode::Phi {
-            if self.simplify_phi(inst) {
-                return;
-            }
-        } else if self.scratch.facts.has_equalities() {
+        if opcode == Opcode::Call {
+            return self.visit_call(inst);
+        } else if self.is_dead(inst) {
+            return self.erase(inst);
+        } else if opcode != Opcode::Phi {
             self.use_known_values(inst);
-        }
-        if self.combine(inst) {
+        } else if self.simplify_phi(inst) {
             return;
         }
         match opcode {
-            _ if opcode.is_pure() || opcode == Opcode::Phi => drop(self.number(inst)),
+            Opcode::Br => self.visit_branch(inst),
+            Opcode::Invoke => self.note_invoke(inst),
+            _ if self.combine(inst) => {}
+            _ if opcode.is_pure() || opcode == Opcode::Phi => self.number(inst),
             Opcode::Load => self.visit_load(inst),
             Opcode::Store => self.visit_store(inst),
-            Opcode::Call => self.visit_call(inst),
-            Opcode::Br | Opcode::Switch => self.visit_branch(inst),
+            Opcode::Switch => self.visit_branch(inst),
             _ => {}
         }
     }
 
     #[inline]
     fn is_dead(&self, inst: Inst) -> bool {
-        !self.body.has_uses(inst) && self.body.effects(self.m, inst).is_removable()
+        let opcode = self.body.opcode(inst);
+        !self.body.has_uses(inst)
+            && opcode != Opcode::Store
+            && !opcode.is_terminator()
+            && self.body.effects(self.m, inst).is_removable()
     }
 
     /// Replaces the operands that the path has shown to equal simpler values.
+    #[inline]
     fn use_known_values(&mut self, inst: Inst) {
+        let known = |this: &Self, operand| this.scratch.facts.known_value(this.body, operand);
+        if self.scratch.facts.is_empty()
+            || self.body.operands(inst).iter().all(|&operand| known(self, operand).is_none())
+        {
+            return;
+        }
         for index in 0..self.body.operands(inst).len() {
-            if let Some(known) = self.scratch.facts.known_value(self.body, self.body.operand(inst, index)) {
-                self.set_operand(inst, index, known);
+            if let Some(value) = known(self, self.body.operand(inst, index)) {
+                self.set_operand(inst, index, value);
             }
         }
     }
 
-    fn visit_call(&mut self, call: Inst) {
-        match self.body.intrinsic(self.m, call) {
-            Some(Intrinsic::Assume) if self.block.is_some() => self.learn_assumption(call),
-            _ if self.number_call(call) => {}
-            _ => self.note_written_by_call(call),
+    fn visit_call(&mut self, inst: Inst) {
+        let intrinsic = self.body.intrinsic(self.m, inst);
+        // These are most of the calls in C++ and Rust, and there is nothing to do about them here.
+        if let Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::NoAliasScopeDecl) = intrinsic {
+            return;
         }
+        let memory = self.body.call(self.m, inst).map_or(MemoryEffects::ANY, |call| call.memory());
+        let writes = memory.overall().contains(ModRef::WRITE);
+        if !writes && self.is_dead(inst) {
+            return self.erase(inst);
+        }
+        self.use_known_values(inst);
+        match intrinsic {
+            _ if self.combine(inst) => {}
+            Some(Intrinsic::Assume) if self.block.is_some() => self.learn_assumption(inst),
+            _ if writes => self.note_writes_of_call(inst, memory),
+            _ => self.number_call(inst),
+        }
+    }
+
+    fn note_invoke(&mut self, inst: Inst) {
+        let memory = self.body.call(self.m, inst).map_or(MemoryEffects::ANY, |call| call.memory());
+        self.note_writes_of_call(inst, memory);
     }
 
     /// Applies one peephole rule, if any fits. What is left of the instruction is visited again.
     fn combine(&mut self, inst: Inst) -> bool {
         let first_new = self.body.inst_count();
-        let operands = SmallVec::<[Value; 8]>::from_slice(self.body.operands(inst));
+        self.scratch.old_operands.clear();
+        // A loop, as a call of `memcpy` costs more than the few operands that most instructions have.
+        for operand in self.body.operands(inst) {
+            self.scratch.old_operands.extend(operand.as_inst());
+        }
         match self.combiner.combine(self.body, inst, &self.scratch.facts) {
             Outcome::Unchanged => return false,
             Outcome::ChangedInPlace => {
@@ -79,7 +109,8 @@ impl Simplifier<'_> {
                 self.erase(inst);
             }
         }
-        self.release(&operands);
+        self.scratch.maybe_dead.append(&mut self.scratch.old_operands);
+        self.release();
         true
     }
 
@@ -121,9 +152,9 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn set_operand(&mut self, inst: Inst, index: usize, value: Value) {
-        let old = self.body.operand(inst, index);
+        self.scratch.maybe_dead.extend(self.body.operand(inst, index).as_inst());
         self.body.set_operand(inst, index, value);
-        self.release(&[old]);
+        self.release();
     }
 
     pub(super) fn replace(&mut self, inst: Inst, value: Value) {
@@ -135,7 +166,7 @@ impl Simplifier<'_> {
     /// Erases an unused instruction, and whatever only that used.
     pub(super) fn erase(&mut self, inst: Inst) {
         self.erase_one(inst);
-        self.release(&[]);
+        self.release();
     }
 
     fn erase_one(&mut self, inst: Inst) {
@@ -147,8 +178,7 @@ impl Simplifier<'_> {
     }
 
     /// Deals with values that may have lost a use: an unused one is erased, and rules may now fit a sole user.
-    pub(super) fn release(&mut self, values: &[Value]) {
-        self.scratch.maybe_dead.extend(values.iter().filter_map(|value| value.as_inst()));
+    fn release(&mut self) {
         while let Some(inst) = self.scratch.maybe_dead.pop() {
             if !self.body.is_live(inst) {
                 continue;
@@ -165,9 +195,10 @@ impl Simplifier<'_> {
     /// Erases what deleted blocks and edges were the last to use.
     pub(super) fn erase_all_dead(&mut self, blocks: &[Block]) {
         for &block in blocks {
-            let unused = self.body.insts(block).filter(|&inst| !self.body.has_uses(inst));
+            let unused =
+                self.body.insts(block).filter(|&inst| !self.body.has_uses(inst) && self.body.ty(inst) != Type::VOID);
             self.scratch.maybe_dead.extend(unused);
         }
-        self.release(&[]);
+        self.release();
     }
 }

@@ -4,8 +4,12 @@ mod partial;
 mod search;
 mod source;
 
+use std::cmp::Ordering;
+
 use planish_analysis::{Extent, FunctionView, MemoryLocation, Transfer};
-use planish_ir::{Attachments, Block, Effects, Inst, MemoryClass, ModRef, Opcode, SsaUpdater, Value};
+use planish_ir::{
+    Attachments, Block, Effects, Inst, MdKind, MemoryClass, MemoryEffects, ModRef, Opcode, SsaUpdater, Value,
+};
 use rustc_hash::FxHashMap;
 use search::{Query, Search};
 
@@ -20,34 +24,64 @@ pub(super) struct LoadState {
     /// For each base pointer, the parts that the function is known to access. Most loads are the first to touch theirs,
     /// and need no search.
     touched: FxHashMap<Value, Touched>,
+    /// The latest barrier that dominates the walk. What was touched before it is of no help.
+    barrier: Barrier,
+    /// That at the end of the entry block, and of each block below it that the walk is in.
+    outer_barriers: Vec<Barrier>,
+    barrier_count: Barrier,
     search: Search,
     ssa: SsaUpdater,
     /// The loads that may be partly redundant.
     at_joins: Vec<Inst>,
 }
 
-/// Sets of four-byte granules, modulo 64.
+/// Which [granules](MemoryLocation::granules) of a base pointer have been accessed.
 #[derive(Clone, Copy, Default)]
 struct Touched {
     once: u64,
     twice: u64,
+    /// Those accessed since `barrier`.
+    recently: u64,
+    barrier: Barrier,
 }
 
+/// A call that may write all memory but that of local objects, by its place in the walk.
+type Barrier = u32;
+
 impl LoadState {
-    pub fn reset(&mut self, size: usize) {
+    pub fn reset(&mut self, size: usize, loads: Loads) {
         reset_table(&mut self.touched, size);
-        self.search.reset(size);
+        self.search.reset(size, loads);
         self.at_joins.clear();
+        self.outer_barriers.clear();
+        (self.barrier, self.barrier_count) = (0, 0);
     }
 
-    /// Notes an access, and says whether another may have covered it.
+    /// Goes on to a block at this depth of the dominator tree. At depth zero, no barrier is known.
+    pub fn enter_depth(&mut self, depth: u32) {
+        self.outer_barriers.push(self.barrier);
+        self.outer_barriers.truncate(depth as usize);
+        self.barrier = self.outer_barriers.last().copied().unwrap_or(0);
+    }
+
+    /// Notes an access, and says whether what others have accessed may tell its value.
     #[inline]
-    fn touch(&mut self, location: &MemoryLocation) -> bool {
+    fn touch(&mut self, f: FunctionView<'_>, location: &MemoryLocation) -> bool {
         let (touched, granules) = (self.touched.entry(location.base).or_default(), location.granules());
-        let is_covered = touched.once & granules == granules;
-        touched.twice |= touched.once & granules;
-        touched.once |= granules;
-        is_covered
+        let Touched { once, twice, .. } = *touched;
+        let recently = match touched.barrier.cmp(&self.barrier) {
+            Ordering::Less => 0,
+            Ordering::Equal => touched.recently,
+            Ordering::Greater => once,
+        };
+        *touched = Touched {
+            once: once | granules,
+            twice: twice | once & granules,
+            recently: recently | granules,
+            barrier: self.barrier,
+        };
+        let is_sheltered = || f.object_kind(location.object).is_local() || location.is_constant(f);
+        granules & !recently == 0 || (granules & !once == 0 && is_sheltered())
     }
 }
 
@@ -64,7 +98,8 @@ impl Simplifier<'_> {
         self.learn_accessed(self.body.operand(load, 0), location.base);
         let Scratch { alias, loads, .. } = &mut *self.scratch;
         let f = FunctionView::new(self.m, self.id, self.body);
-        if loads.touch(&location) && loads.search.find(f, alias, Query { inst: load, ty: f.body.ty(load), location }) {
+        if loads.touch(f, &location) && loads.search.find(f, alias, Query { inst: load, ty: f.body.ty(load), location })
+        {
             return self.replace_with_found(load);
         }
         if self.loads == Loads::PartlyRedundant && self.body.predecessors(self.body.block_of(load)).len() > 1 {
@@ -93,10 +128,10 @@ impl Simplifier<'_> {
     pub(super) fn visit_store(&mut self, store: Inst) {
         let Some(location) = self.plain_location(store) else { return };
         let Scratch { alias, loads, .. } = &mut *self.scratch;
-        if !loads.touch(&location) {
+        let (f, value) = (FunctionView::new(self.m, self.id, self.body), self.body.operand(store, 0));
+        if !loads.touch(f, &location) {
             return;
         }
-        let (f, value) = (FunctionView::new(self.m, self.id, self.body), self.body.operand(store, 0));
         let query = Query { inst: store, ty: f.type_of(value), location };
         let is_loaded_from_there = f
             .body
@@ -111,14 +146,21 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Notes memory whose contents a call defines.
-    pub(super) fn note_written_by_call(&mut self, call: Inst) {
-        let f = FunctionView::new(self.m, self.id, self.body);
+    /// Notes the memory whose contents a call defines, or that it is a barrier.
+    pub(super) fn note_writes_of_call(&mut self, call: Inst, memory: MemoryEffects) {
+        let (f, loads) = (FunctionView::new(self.m, self.id, self.body), &mut self.scratch.loads);
         if self.loads == Loads::Kept {
         } else if f.transfer(call).is_some() {
-            self.scratch.loads.touch(&f.transfer_location(call, Transfer::TARGET));
-        } else if f.body.ty(call).is_pointer() && f.fresh_contents(call).is_some() {
-            self.scratch.loads.touch(&f.location(call.into(), Extent::Onward, Attachments::EMPTY));
+            loads.touch(f, &f.transfer_location(call, Transfer::TARGET));
+        } else if f.is_heap_allocation(call) {
+            loads.touch(f, &f.location(call.into(), Extent::Onward, Attachments::EMPTY));
+        } else if memory.get(MemoryClass::Other).contains(ModRef::WRITE)
+            && self.block.is_some()
+            && f.body.attached(f.module, call, MdKind::NOALIAS).is_none()
+            && f.body.intrinsic(f.module, call).is_none()
+        {
+            loads.barrier_count += 1;
+            loads.barrier = loads.barrier_count;
         }
     }
 

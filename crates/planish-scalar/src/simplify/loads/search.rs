@@ -4,14 +4,15 @@ use planish_analysis::{Alias, AliasAnalysis, FunctionView, MemoryLocation, Trans
 use planish_ir::{Block, Edge, Inst, Opcode, SecondaryMap, Type, Value};
 
 use super::source::Source;
+use crate::budget::Budget;
+use crate::simplify::Loads;
 
-/// The work that one search may do, in instructions passed. An access or a block counts as several.
-const WORK_PER_SEARCH: usize = 1500;
-/// The same, for a search that stays in its block.
-const WORK_NEARBY: usize = 60;
-/// The work that all searches may do, for each instruction of the function.
-const WORK_PER_INSTRUCTION: usize = 100;
-const ACCESS_WORK: usize = 4;
+/// The work that one search may do.
+const WORK_PER_SEARCH: usize = 300;
+/// The same, when partly redundant loads are looked for too.
+const WORK_PER_THOROUGH_SEARCH: usize = 1200;
+/// How far before a store the load that it copies may be.
+const MAX_COPY_DISTANCE: usize = 12;
 
 /// What does `location` hold, as a `ty`, just before `inst`?
 #[derive(Clone, Copy)]
@@ -46,14 +47,14 @@ pub(super) struct Search {
     pending: Vec<(Block, MemoryLocation)>,
     found: Vec<(Block, Source)>,
     is_local: bool,
-    work_left: usize,
-    total_work_left: usize,
+    work_per_search: usize,
+    budget: Budget,
 }
 
 impl Search {
-    pub fn reset(&mut self, size: usize) {
-        self.total_work_left = 4 * WORK_PER_SEARCH + WORK_PER_INSTRUCTION * size;
-        self.work_left = 0;
+    pub fn reset(&mut self, size: usize, loads: Loads) {
+        self.work_per_search = if loads == Loads::PartlyRedundant { WORK_PER_THOROUGH_SEARCH } else { WORK_PER_SEARCH };
+        self.budget = Budget::for_function(size);
     }
 
     /// What the latest search found at the ends of blocks, or else just before its instruction.
@@ -72,14 +73,11 @@ impl Search {
 
     /// Starts a search, with the part of the block before the instruction.
     pub fn begin(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query) -> Scan {
-        self.begin_with(f, alias, query, WORK_PER_SEARCH)
+        self.begin_with(f, alias, query, self.work_per_search)
     }
 
     fn begin_with(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query, work: usize) -> Scan {
-        // Each search has a little to spend whatever the others took, so near stores are always found.
-        let available = self.total_work_left + self.work_left + WORK_NEARBY;
-        self.work_left = available.min(work);
-        self.total_work_left = available - self.work_left;
+        self.budget.begin(work);
         self.number += 1;
         self.found.clear();
         let scan = self.scan(f, alias, f.body.prev_inst(query.inst), &query.location, query.ty);
@@ -92,7 +90,7 @@ impl Search {
 
     /// Whether the value is defined shortly before, in the same block.
     pub fn find_nearby(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query) -> bool {
-        matches!(self.begin_with(f, alias, query, WORK_NEARBY), Scan::Defines(_))
+        matches!(self.begin_with(f, alias, query, Budget::NEARBY), Scan::Defines(_))
     }
 
     /// Whether the value is known on every path.
@@ -146,7 +144,7 @@ impl Search {
     /// Goes on to the end of one predecessor of `block`. That fails if it has been reached with another address.
     #[inline]
     fn cross(&mut self, f: FunctionView<'_>, block: Block, edge: usize, location: &MemoryLocation) -> Option<()> {
-        self.work_left = self.work_left.checked_sub(ACCESS_WORK)?;
+        self.budget.pass_block()?;
         let Edge { block: source, .. } = f.body.predecessors(block)[edge];
         let location = along_edge(f, block, edge, location)?;
         let (mark, address) = (&mut self.marks[source], Some((location.base, location.offset)));
@@ -175,12 +173,8 @@ impl Search {
             } else if location.base == inst {
                 return Source::fresh(f, inst, ty).map_or(Scan::Unknown, Scan::Defines);
             }
-            let is_inert = opcode.is_pure() || opcode == Opcode::Br;
-            let Some(left) = self.work_left.checked_sub(if is_inert { 1 } else { ACCESS_WORK }) else {
-                return Scan::Unknown;
-            };
-            self.work_left = left;
-            match if is_inert { Scan::Keeps } else { effect_on(f, alias, inst, location, ty) } {
+            let Some(may_touch_memory) = self.budget.pass(opcode) else { return Scan::Unknown };
+            match if may_touch_memory { effect_on(f, alias, inst, location, ty) } else { Scan::Keeps } {
                 Scan::Keeps => {}
                 scan => return scan,
             }
@@ -256,8 +250,7 @@ fn copied_back(
     let is_from_there = || f.strip_offsets(f.body.operand(load, 0)) == (location.base, location.offset);
     (is_aligned(load) && is_aligned(store) && is_from_there()).then_some(())?;
     let earlier = std::iter::successors(f.body.prev_inst(store), |&inst| f.body.prev_inst(inst));
-    let stop =
-        earlier.take(WORK_NEARBY / ACCESS_WORK).find(|&inst| inst == load || alias.may_write(f, inst, location))?;
+    let stop = earlier.take(MAX_COPY_DISTANCE).find(|&inst| inst == load || alias.may_write(f, inst, location))?;
     Source::within(f, load, 0, ty).filter(|_| stop == load)
 }
 

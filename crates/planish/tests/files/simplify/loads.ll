@@ -86,3 +86,27 @@ define void @storing_what_is_there(ptr %p, ptr %q, ptr noalias %r) {
   store i32 %v, ptr %p
   ret void
 }
+
+define void @a_copy_that_may_land_on_its_source(ptr %p, ptr %q) {
+  %v = load i32, ptr %p, align 4
+  store i32 %v, ptr %q, align 4
+  %same = load i32, ptr %p, align 4
+  call void (...) @use(i32 %same)
+  %w = load i32, ptr %p, align 4
+  store i32 %w, ptr %q, align 1
+  %overlapped = load i32, ptr %p, align 4
+  call void (...) @use(i32 %overlapped)
+  ret void
+}
+
+define i32 @a_call_on_another_path_is_no_barrier(ptr %p, i1 %c) {
+  store i32 1, ptr %p
+  br i1 %c, label %calls, label %quiet
+calls:
+  call void @opaque()
+  %unknown = load i32, ptr %p
+  ret i32 %unknown
+quiet:
+  %known = load i32, ptr %p
+  ret i32 %known
+}
