@@ -61,7 +61,7 @@ const FINISH: &str = "
     elim-avail-extern, globaldce, globalopt, deadargelim, extensions<optimizer-early>,
     function(
         lower-constant-intrinsics, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
-        extensions<vectorizer-start>, loop(loop-rotate, licm), extensions<vectorizer-end>, sink,
+        extensions<vectorizer-start>, loop(loop-rotate, licm), extensions<vectorizer-end>, merge-fills, sink,
         simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg, tailcallelim
     ),
     constmerge, globaldce, extensions<optimizer-last>";
