@@ -26,7 +26,7 @@ pub(super) struct Summary {
     /// The bytes of its static allocas, if it has any.
     pub frame_size: Option<u64>,
     pub has_calls: bool,
-    /// Whether it calls anything but intrinsics.
+    /// Whether it calls anything but intrinsics. Those of Objective-C count, as they become calls of its runtime.
     pub has_real_calls: bool,
     /// Whether it makes a call whose ABI depends on the target features.
     pub passes_vectors: bool,
@@ -93,6 +93,7 @@ impl Summary {
             self.has_real_calls = true;
             self.passes_vectors |= types.into_iter().any(|ty| ty.is_vector() || ty.is_aggregate());
         }
+        self.has_real_calls |= call.intrinsic().is_some_and(|intrinsic| intrinsic.name().starts_with("llvm.objc."));
         let is_tied_to_frame = matches!(
             call.intrinsic(),
             Some(
