@@ -91,8 +91,12 @@ fn with_debug_info(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The module without names or the numbers of nodes: inlined copies of a loop share its node unless that has locations.
 fn code_of(module: &[u8]) -> Result<String> {
-    canonical(planish(module, &["-strip-debug", "-discard-value-names"])?)
+    let text = canonical(planish(module, &["-strip-debug", "-discard-value-names"])?)?;
+    let code =
+        text.split_inclusive('\n').filter(|line| !line.starts_with('!')).flat_map(|line| line.split_inclusive('!'));
+    Ok(code.map(|piece| piece.trim_start_matches(|letter: char| letter.is_ascii_digit())).collect())
 }
 
 fn planish(module: &[u8], flags: &[&str]) -> Result<Vec<u8>> {
