@@ -5,10 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::Reader;
 use super::lexer::{Lexer, Name};
-use super::parser::Parser;
+use super::parser::{NamedType, Parser};
 use super::split::Entity;
 use crate::error::{Parsed, SyntaxError, require};
 use crate::escape::unescape;
+
+/// Names that stand for other names can describe a type exponentially longer than the file.
+const MAX_ALIAS_EXPANSION: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 enum Setting {
@@ -53,8 +56,8 @@ impl<'s> Reader<'s> {
                     structs.push((ty, entity.start));
                 }
                 Some(None) => {
-                    if let Some((name, ty, depth)) = self.entity(entity, |parser| parser.type_alias()) {
-                        let defined = self.define_type(name, (ty, depth), entity.start);
+                    if let Some((name, meaning)) = self.entity(entity, |parser| parser.type_alias()) {
+                        let defined = self.define_type(name, meaning, entity.start);
                         self.errors.note(defined);
                     }
                 }
@@ -72,10 +75,10 @@ impl<'s> Reader<'s> {
         }
         let symbol = if let Name::Text(text) = &name { self.module.symbol(text) } else { Symbol::EMPTY };
         let ty = self.module.new_named_struct(symbol);
-        self.define_type(name, (ty, 0), entity.start).map(|()| Some(ty))
+        self.define_type(name, NamedType { ty, depth: 0, length: 0 }, entity.start).map(|()| Some(ty))
     }
 
-    fn define_type(&mut self, name: Name<'s>, meaning: (Type, usize), offset: usize) -> Parsed<()> {
+    fn define_type(&mut self, name: Name<'s>, meaning: NamedType, offset: usize) -> Parsed<()> {
         require!(!self.scope.types.contains_key(&name), offset, "the type '%{name}' is already defined");
         self.scope.types.insert(name, meaning);
         Ok(())
@@ -159,9 +162,12 @@ impl<'s> Parser<'_, 's> {
         Ok(())
     }
 
-    /// A name, its type, and how deeply that nests.
-    fn type_alias(&mut self) -> Parsed<(Name<'s>, Type, usize)> {
-        Ok((type_name(&mut self.lexer)?, self.ty()?, self.deepest))
+    /// Another name for a type that is no struct. The parser must be new, so that it measures this type alone.
+    fn type_alias(&mut self) -> Parsed<(Name<'s>, NamedType)> {
+        let (start, name, ty) = (self.lexer.offset(), type_name(&mut self.lexer)?, self.ty()?);
+        let is_modest = self.expansion <= MAX_ALIAS_EXPANSION;
+        require!(is_modest, start, "written out, this type is longer than {MAX_ALIAS_EXPANSION} bytes");
+        Ok((name, NamedType { ty, depth: self.deepest, length: self.expansion + (self.lexer.offset() - start) }))
     }
 
     fn comdat(&mut self) -> Parsed<Comdat> {

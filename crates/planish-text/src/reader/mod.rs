@@ -31,10 +31,9 @@ use rayon::prelude::*;
 pub use source_map::SourceMap;
 
 use self::globals::{Head, Rest};
-use self::lexer::Name;
 use self::locals::Local;
 use self::node_table::NodeIndex;
-use self::parser::{Parser, Scope, UndeclaredCall};
+use self::parser::{BlockMention, Parser, Scope, UndeclaredCall};
 use self::split::{Entity, EntityKind, Outline};
 use crate::error::{Earliest, Parsed, SyntaxError, fail, require};
 
@@ -170,41 +169,41 @@ impl<'s> Reader<'s> {
         Some(parser)
     }
 
-    /// The block that is named at `offset`, in the function that `parser` has read.
-    fn find_block(parser: Option<&Parser<'_, 's>>, name: &Name<'s>, offset: usize) -> Parsed<Block> {
-        match parser.map(|parser| parser.locals.get(name)) {
-            Some(Local::Block(block)) => Ok(block),
-            Some(_) => fail!(offset, "the function has no block '%{name}'"),
-            None => fail!(offset, "the function has no body, and so no block '%{name}'"),
-        }
+    /// The block that each mention names. A function is read again once for each run of its mentions.
+    fn find_blocks(&self, mentions: &[BlockMention<'s>]) -> Vec<Parsed<Block>> {
+        let find_run = |run: &[BlockMention<'s>]| {
+            let parser = self.reread(run[0].function);
+            let find = |BlockMention { name, offset, .. }: &BlockMention<'s>| match parser
+                .as_ref()
+                .map(|parser| parser.locals.get(name))
+            {
+                Some(Local::Block(block)) => Ok(block),
+                Some(_) => fail!(*offset, "the function has no block '%{name}'"),
+                None => fail!(*offset, "the function has no body, and so no block '%{name}'"),
+            };
+            run.iter().map(find).collect::<Vec<_>>()
+        };
+        mentions.par_chunk_by(|first, second| first.function == second.function).flat_map_iter(find_run).collect()
     }
 
     fn label_addressed_blocks(&mut self) {
         let addressed = self.scope.addressed_blocks.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let mut addressed: Vec<_> = addressed.iter().map(|(key, value)| (key.clone(), *value)).collect();
-        addressed.sort_unstable_by_key(|((function, _), _)| function.as_u32());
-        for group in addressed.chunk_by(|first, second| first.0.0 == second.0.0) {
-            let function = group[0].0.0;
-            let parser = self.reread(function);
-            let find = |((_, name), (_, offset)): &(_, (_, usize))| Self::find_block(parser.as_ref(), name, *offset);
-            let blocks: Vec<_> = group.iter().map(find).collect();
-            drop(parser);
-            for (block, (_, (label, _))) in blocks.into_iter().zip(group) {
-                if let Some((block, body)) = self.errors.note(block).zip(self.module.body_mut(function)) {
-                    body.set_label(block, *label);
-                }
+        let mut addressed: Vec<_> = addressed.values().cloned().collect();
+        addressed.sort_unstable_by_key(|(mention, _)| mention.function.as_u32());
+        let (mentions, labels): (Vec<_>, Vec<_>) = addressed.into_iter().unzip();
+        for ((block, mention), label) in self.find_blocks(&mentions).into_iter().zip(&mentions).zip(labels) {
+            if let Some((block, body)) = self.errors.note(block).zip(self.module.body_mut(mention.function)) {
+                body.set_label(block, label);
             }
         }
     }
 
     fn use_list_orders(&mut self, entities: &[Entity]) {
-        for &entity in entities {
-            if !self.source[entity.start..].starts_with(b"uselistorder_bb") {
-                self.entity(entity, |parser| parser.use_list_order());
-            } else if let Some((Some(function), name, offset)) = self.entity(entity, |p| p.block_use_list_order()) {
-                let block = Self::find_block(self.reread(function).as_ref(), &name, offset);
-                self.errors.note(block);
-            }
+        let read = |&entity| self.entity(entity, |parser| parser.top_level_use_list_order());
+        let mut mentions: Vec<_> = entities.iter().filter_map(read).flatten().collect();
+        mentions.sort_unstable_by_key(|mention| mention.function.as_u32());
+        for block in self.find_blocks(&mentions) {
+            self.errors.note(block);
         }
     }
 }

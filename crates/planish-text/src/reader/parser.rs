@@ -16,8 +16,7 @@ use crate::error::{Parsed, require};
 /// What the top-level entities define. It is filled between the parallel phases, which only read it.
 #[derive(Default)]
 pub(super) struct Scope<'s> {
-    /// Each type name, with how deeply the type that it stands for is nested.
-    pub types: FxHashMap<Name<'s>, (Type, usize)>,
+    pub types: FxHashMap<Name<'s>, NamedType>,
     pub comdats: FxHashMap<Symbol, ComdatId>,
     pub attribute_groups: FxHashMap<u32, AttrSet>,
     pub numbered_globals: FxHashMap<u32, GlobalId>,
@@ -26,10 +25,27 @@ pub(super) struct Scope<'s> {
     /// How many globals the file states. The implied ones come after them.
     pub stated_count: usize,
     pub nodes: NodeIndex,
-    /// The blocks that `blockaddress` constants name, each with its label and its first mention.
-    pub addressed_blocks: Mutex<FxHashMap<(GlobalId, Name<'s>), (Label, usize)>>,
+    /// The blocks that `blockaddress` constants name, each with its first mention and its label.
+    pub addressed_blocks: Mutex<FxHashMap<(GlobalId, Name<'s>), (BlockMention<'s>, Label)>>,
     /// Whether all globals are known. Until they are, or if some cannot be read, an unknown one is no error.
     pub has_all_globals: bool,
+}
+
+/// What a type's name stands for.
+#[derive(Clone, Copy)]
+pub(super) struct NamedType {
+    pub ty: Type,
+    /// How deep and how long the type is when it is written out. A struct keeps its name, and counts as nothing.
+    pub depth: usize,
+    pub length: usize,
+}
+
+/// The name of a block of some function, which is looked for once all bodies are read.
+#[derive(Clone)]
+pub(super) struct BlockMention<'s> {
+    pub function: GlobalId,
+    pub name: Name<'s>,
+    pub offset: usize,
 }
 
 /// A call of an intrinsic that has no declaration.
@@ -48,6 +64,8 @@ pub(super) struct Parser<'a, 's> {
     pub depth: usize,
     /// The most that `depth` has been.
     pub deepest: usize,
+    /// How much longer the types so far are when their names are written out.
+    pub expansion: usize,
     /// The operands of the open instruction and constants, innermost last.
     pub operands: Vec<Value>,
     /// The operands of the open nodes, innermost last.
@@ -74,6 +92,7 @@ impl<'a, 's> Parser<'a, 's> {
             scope,
             depth: 0,
             deepest: 0,
+            expansion: 0,
             operands: Vec::new(),
             node_operands: Vec::new(),
             inline_nodes: None,

@@ -3,7 +3,7 @@
 use planish_ir::{StructBody, TargetType, Type, TypeKind};
 use smallvec::SmallVec;
 
-use super::parser::Parser;
+use super::parser::{NamedType, Parser};
 use crate::error::{Parsed, fail, require};
 use crate::spelling::plain_type;
 
@@ -91,8 +91,11 @@ impl Parser<'_, '_> {
     fn named_type(&mut self) -> Parsed<Type> {
         let start = self.lexer.offset();
         let name = self.lexer.name()?;
-        let Some(&(ty, depth)) = self.scope.types.get(&name) else { fail!(start, "the type '%{name}' is not defined") };
+        let Some(&NamedType { ty, depth, length }) = self.scope.types.get(&name) else {
+            fail!(start, "the type '%{name}' is not defined")
+        };
         self.reach(self.depth + depth)?;
+        self.expansion = self.expansion.saturating_add(length);
         Ok(ty)
     }
 

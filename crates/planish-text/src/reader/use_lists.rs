@@ -1,7 +1,6 @@
 //! `uselistorder` directives. planish has no such order to restore, so they are checked and dropped.
 
-use super::lexer::Name;
-use super::parser::Parser;
+use super::parser::{BlockMention, Parser};
 use crate::error::{Parsed, require};
 
 impl<'s> Parser<'_, 's> {
@@ -20,15 +19,13 @@ impl<'s> Parser<'_, 's> {
         Ok(())
     }
 
-    /// A directive about a block of any function. Gives the block's name, which is yet to be looked for.
-    pub fn block_use_list_order(&mut self) -> Parsed<(Option<planish_ir::GlobalId>, Name<'s>, usize)> {
-        self.lexer.expect_word("uselistorder_bb")?;
-        let function = self.global()?;
-        self.lexer.expect(b',')?;
-        let start = self.lexer.offset();
-        let block = self.lexer.expect_name(b'%', "the name of a block")?;
-        self.use_order()?;
-        Ok((function, block, start))
+    /// A directive outside all functions. Gives the block that it is about, if any.
+    pub fn top_level_use_list_order(&mut self) -> Parsed<Option<BlockMention<'s>>> {
+        if !self.lexer.eat_word("uselistorder_bb") {
+            return self.use_list_order().map(|()| None);
+        }
+        let mention = self.block_mention()?;
+        self.use_order().map(|_| mention)
     }
 
     /// Reads `, { 1, 0, ... }`, and gives its length.

@@ -2,13 +2,11 @@
 
 use std::sync::PoisonError;
 
-use planish_ir::{
-    Constant, ConstantExpr, GlobalId, GlobalKind, Int, Label, Module, Opcode, Operation, Type, TypeKind, Value,
-};
+use planish_ir::{Constant, ConstantExpr, GlobalId, Int, Label, Module, Opcode, Operation, Type, TypeKind, Value};
 
 use super::attributes::bounds;
 use super::lexer::Name;
-use super::parser::Parser;
+use super::parser::{BlockMention, Parser};
 use crate::error::{Parsed, SyntaxError, fail, require};
 
 impl<'s> Parser<'_, 's> {
@@ -239,23 +237,25 @@ impl<'s> Parser<'_, 's> {
         Ok(self.m.constant(Type::pointer(target.address_space), constant))
     }
 
-    /// The block is looked for once all bodies are read.
-    fn block_address(&mut self, ty: Type) -> Parsed<Value> {
+    /// `@function, %block`. `None` stands for a function that cannot be known yet.
+    pub fn block_mention(&mut self) -> Parsed<Option<BlockMention<'s>>> {
         let start = self.lexer.offset();
         let function = self.global()?;
+        let is_function = function.is_none_or(|id| self.m.global(id).function().is_some());
+        require!(is_function, start, "this global is not a function");
         self.lexer.expect(b',')?;
         let offset = self.lexer.offset();
-        let block = self.lexer.expect_name(b'%', "the name of a block")?;
-        let Some(function) = function else { return Ok(self.m.poison(ty)) };
-        require!(
-            matches!(self.m.global(function).kind, GlobalKind::Function(_)),
-            start,
-            "this global is not a function"
-        );
+        let name = self.lexer.expect_name(b'%', "the name of a block")?;
+        Ok(function.map(|function| BlockMention { function, name, offset }))
+    }
+
+    fn block_address(&mut self, ty: Type) -> Parsed<Value> {
+        let Some(mention) = self.block_mention()? else { return Ok(self.m.poison(ty)) };
+        let (function, offset) = (mention.function, mention.offset);
         let mut blocks = self.scope.addressed_blocks.lock().unwrap_or_else(PoisonError::into_inner);
         let next_label = Label(blocks.len() as u32);
-        let (label, first_mention) = blocks.entry((function, block)).or_insert((next_label, offset));
-        *first_mention = offset.min(*first_mention);
+        let (first, label) = blocks.entry((function, mention.name.clone())).or_insert((mention, next_label));
+        first.offset = first.offset.min(offset);
         Ok(self.m.constant(self.m.constant_type(function.into()), Constant::BlockAddress(function, *label)))
     }
 

@@ -63,6 +63,13 @@ fn constants() {
 }
 
 #[test]
+fn use_list_orders() {
+    check_body("ret void  uselistorder «i32 %a, { 1, 0 }", "this value has 0 uses, but 2 are put in order");
+    check("@v = global i8 0  uselistorder ptr @v, «{ 2, 0 }", "each use must be listed exactly once");
+    check("declare void @f()  uselistorder_bb @f, «%b, { 1, 0 }", "the function has no body, and so no block '%b'");
+}
+
+#[test]
 fn attributes() {
     check("declare void @f(i8 «nounwind)", "'nounwind' does not apply to a parameter");
     check("declare void @f(ptr align «3)", "an alignment must be a power of two");

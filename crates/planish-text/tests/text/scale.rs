@@ -33,6 +33,13 @@ fn deeper_nesting_is_refused() {
 }
 
 #[test]
+fn a_type_cannot_double_in_length_with_each_line() {
+    let doubling = |level: usize| format!("%t{} = type [1 x {{ %t{level}, %t{level} }}]\n", level + 1);
+    let source = format!("%t0 = type i8\n{}", (0..100).map(doubling).collect::<String>());
+    assert_eq!(read(source.as_bytes()).unwrap_err().message(), "written out, this type is longer than 1048576 bytes");
+}
+
+#[test]
 fn chains_of_structs_and_nodes_have_no_limit() {
     const LENGTH: usize = 50_000;
     let link = |at: usize| format!("%s{at} = type {{ %s{next} }}  !{at} = !{{!{next}}}\n", next = at + 1);
