@@ -3,6 +3,9 @@
 //! [`read`] takes the text of LLVM 14 to 22. [`write`] prints a module as LLVM does, and gives the same bytes at any
 //! thread count.
 //!
+//! Both recurse over nested types and constants. At [`planish_ir::MAX_NESTING`], an unoptimised build needs threads
+//! with more than the default 2 MiB of stack.
+//!
 //! ```
 //! let module = planish_text::read(b"define i32 @one() { ret i32 1 }")?;
 //! let mut text = Vec::new();

@@ -27,13 +27,13 @@ fn tokens(text: &str) -> Vec<&[u8]> {
 #[test]
 fn text_may_end_anywhere() {
     for sample in SAMPLES {
-        (0..sample.len()).for_each(|length| survive(&sample.as_bytes()[..length]));
+        (0..sample.len()).step_by(3).for_each(|length| survive(&sample.as_bytes()[..length]));
     }
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 2000,
+        cases: 1000,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

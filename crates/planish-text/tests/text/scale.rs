@@ -5,6 +5,15 @@ use planish_text::read;
 
 use crate::reprinted;
 
+/// An unoptimised build has large frames, and needs more than a thread's default stack to reach the nesting limit.
+fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(16 << 20).build().unwrap()
+}
+
+fn on_threads(count: usize, source: &str) -> String {
+    pool(count).install(|| reprinted(source))
+}
+
 /// A type, a constant expression and a node, each nested to `depth`.
 fn nests(depth: usize) -> [String; 3] {
     let nest = |open: &str, core: &str, close: &str| open.repeat(depth - 1) + core + &close.repeat(depth - 1);
@@ -18,8 +27,8 @@ fn nests(depth: usize) -> [String; 3] {
 #[test]
 fn nesting_is_allowed_up_to_the_limit() {
     for source in nests(MAX_NESTING) {
-        let text = reprinted(source);
-        assert_eq!(reprinted(&text), text);
+        let text = on_threads(1, &source);
+        assert_eq!(on_threads(1, &text), text);
     }
 }
 
@@ -28,7 +37,8 @@ fn deeper_nesting_is_refused() {
     let aliases: String = (0..1000).map(|level| format!("%t{} = type [1 x %t{level}]\n", level + 1)).collect();
     for source in nests(MAX_NESTING + 1).into_iter().chain(nests(100_000)).chain([format!("%t0 = type i8\n{aliases}")])
     {
-        assert_eq!(read(source.as_bytes()).unwrap_err().message(), "this is nested more than 512 levels deep");
+        let error = pool(1).install(|| read(source.as_bytes())).unwrap_err();
+        assert_eq!(error.message(), "this is nested more than 512 levels deep");
     }
 }
 
@@ -46,10 +56,6 @@ fn chains_of_structs_and_nodes_have_no_limit() {
     let links: String = (0..LENGTH).map(link).collect();
     let text = reprinted(format!("{links} %s{LENGTH} = type {{}}  !{LENGTH} = !{{}}  @v = external global %s0, !a !0"));
     assert_eq!(text.lines().filter(|line| line.starts_with(['%', '!'])).count(), 2 * (LENGTH + 1));
-}
-
-fn on_threads(count: usize, source: &str) -> String {
-    rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(|| reprinted(source))
 }
 
 #[test]
