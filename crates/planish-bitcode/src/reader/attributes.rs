@@ -1,7 +1,7 @@
 //! Attribute groups, and the lists of them that functions, calls and variables name.
 
 use planish_compat::{attr_set, decode_memory, old_attribute_coded};
-use planish_ir::{Align, Attr, AttrKind, AttrList, AttrSet, Module, Payload, Position, Symbol, Type};
+use planish_ir::{Align, Attr, AttrKind, AttrList, AttrSet, Module, Payload, Position, Symbol, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -15,6 +15,20 @@ use crate::error::{Result, ensure, invalid, unknown, unsupported};
 const IMPLIED_TYPE: Type = Type::VOID;
 /// What `uwtable` meant before it had an argument.
 const ASYNCHRONOUS_UNWIND_TABLE: u64 = 2;
+
+/// The intrinsics that took a type from a pointer argument, with its position. They now need `elementtype` there.
+const TYPED_BY_POINTEE: [(&str, usize); 10] = [
+    ("llvm.preserve.array.access.index.", 0),
+    ("llvm.preserve.struct.access.index.", 0),
+    ("llvm.aarch64.ldxr.", 0),
+    ("llvm.aarch64.ldaxr.", 0),
+    ("llvm.aarch64.stxr.", 1),
+    ("llvm.aarch64.stlxr.", 1),
+    ("llvm.arm.ldrex.", 0),
+    ("llvm.arm.ldaex.", 0),
+    ("llvm.arm.strex.", 1),
+    ("llvm.arm.stlex.", 1),
+];
 
 #[derive(Default)]
 pub struct AttributeTable {
@@ -75,6 +89,18 @@ impl AttributeTable {
         let list = self.list(number)?;
         if self.has_implied_types { state_types(m, types, list, function_type) } else { Ok(list) }
     }
+}
+
+/// The attributes of a call in a file with typed pointers, with the `elementtype` that its callee may now need.
+pub fn with_element_type(m: &Module, types: &TypeTable, list: AttrList, callee: Value, function_type: u64) -> AttrList {
+    let added = || {
+        let name = m.bytes(m.global(callee.as_global()?).name());
+        let &(_, index) = TYPED_BY_POINTEE.iter().find(|entry| name.starts_with(entry.0.as_bytes()))?;
+        let attr = Attr::Type(AttrKind::ElementType, types.parameter_pointee(function_type, index)?);
+        let position = Position::Param(index);
+        m.find_attr(list, position, AttrKind::ElementType).is_none().then(|| m.add_attrs(list, position, [attr]))
+    };
+    added().unwrap_or(list)
 }
 
 /// Gives each attribute that lacks its type the type that its parameter points to.

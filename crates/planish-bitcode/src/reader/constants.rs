@@ -6,7 +6,7 @@ use planish_ir::{
 };
 use smallvec::SmallVec;
 
-use super::record::{Fields, SavedRecords, bytes, int_type, lookup, symbol, undefined, wide_int};
+use super::record::{Fields, SavedRecords, int_type, lookup, symbol, undefined, wide_int};
 use super::types::{TypeTable, is_first_class};
 use super::values::ValueTable;
 use crate::bitstream::{BlockReader, Operands};
@@ -116,7 +116,7 @@ fn aggregate(m: &Module, ty: Type, elements: &[Value]) -> Result<Value> {
 fn inline_asm(m: &Module, function_type: Type, mut fields: Fields<'_>) -> Result<InlineAsm> {
     let flags = fields.next()?;
     let [side_effects, align_stack, intel_dialect, may_unwind] = [0, 1, 2, 3].map(|bit| flags >> bit & 1 != 0);
-    let (text, constraints) = (m.symbol(bytes(fields.counted()?)), symbol(m, fields.counted()?));
+    let (text, constraints) = (symbol(m, fields.counted()?), symbol(m, fields.counted()?));
     Ok(InlineAsm { function_type, text, constraints, side_effects, align_stack, intel_dialect, may_unwind })
 }
 

@@ -11,7 +11,7 @@ use super::attributes::AttributeTable;
 use super::record::{Fields, SavedRecords, address_space, alignment, bytes, lookup, lookup_optional, symbol};
 use super::types::{TypeTable, is_first_class};
 use crate::bitstream::{BlockReader, Operands};
-use crate::codes::{module as code, name};
+use crate::codes::{call, module as code, name};
 use crate::encoding::{LINKAGES, decode};
 use crate::error::{Result, ensure, invalid, unknown};
 
@@ -183,7 +183,7 @@ impl<'a> GlobalReader<'a> {
         }
         let ty = self.types.get(type_id)?;
         ensure(ty.kind() == TypeKind::Function, "a function's type is not a function type")?;
-        ensure(convention <= crate::codes::call::CONVENTION_MASK, "a calling convention is out of range")?;
+        ensure(convention <= call::CONVENTION_MASK, "a calling convention is out of range")?;
         let mut function = Function::default();
         function.calling_conv = CallingConv(convention as u32);
         function.attributes = self.attributes.list_for(m, self.types, attributes, type_id)?;

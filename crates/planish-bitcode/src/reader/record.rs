@@ -48,9 +48,9 @@ impl<'a> Fields<'a> {
         usize::try_from(count).ok().and_then(|count| self.0.split_off(..count)).ok_or_else(too_short)
     }
 
-    /// Operands up to a zero, which is dropped.
+    /// Text up to a zero byte, which is dropped.
     pub fn terminated(&mut self) -> Result<&'a [u64]> {
-        let text = self.take(self.0.iter().position(|&operand| operand == 0).ok_or_else(too_short)? as u64)?;
+        let text = self.take(self.0.iter().position(|&operand| operand as u8 == 0).ok_or_else(too_short)? as u64)?;
         self.optional();
         Ok(text)
     }

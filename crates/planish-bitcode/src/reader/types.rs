@@ -24,7 +24,7 @@ impl TypeTable {
         // Only a named struct can be used before its record, so all of those are made first.
         let (mut operands, mut records) = (Operands::default(), SavedRecords::default());
         let (mut name, mut names, mut taken) = (Symbol::EMPTY, Vec::new(), FxHashSet::default());
-        let mut builder = Builder { m, table: Self::default(), made: Vec::new(), has_typed_pointers: false };
+        let mut builder = Builder { m, table: Self::default(), made: Vec::new() };
         while let Some(code) = reader.next_record(&mut operands)? {
             match code {
                 code::COUNT => continue,
@@ -38,7 +38,6 @@ impl TypeTable {
                 }
                 _ => builder.made.push(None),
             }
-            builder.has_typed_pointers |= code == code::TYPED_POINTER;
             names.push(std::mem::take(&mut name));
             records.push(code, &operands);
         }
@@ -51,6 +50,11 @@ impl TypeTable {
     #[inline]
     pub fn get(&self, id: u64) -> Result<Type> {
         lookup(&self.types, id, "type")
+    }
+
+    #[inline]
+    pub fn has_typed_pointers(&self) -> bool {
+        !self.pointees.is_empty()
     }
 
     /// The id of what a typed pointer points to.
@@ -69,7 +73,6 @@ struct Builder<'a> {
     table: TypeTable,
     /// Each type that exists by now, with how deeply it nests.
     made: Vec<Option<(Type, usize)>>,
-    has_typed_pointers: bool,
 }
 
 impl Builder<'_> {
@@ -117,7 +120,7 @@ impl Builder<'_> {
             code::FUNCTION => {
                 let variadic = fields.next()? != 0;
                 let result = self.parts(fields.take(1)?, |ty| ty.kind() != TypeKind::Function, depth)?[0];
-                if self.has_typed_pointers {
+                if self.table.has_typed_pointers() {
                     self.table.parameters.insert(id, fields.0.into());
                 }
                 m.function_type(result, &self.parts(fields.rest(), is_first_class, depth)?, variadic)

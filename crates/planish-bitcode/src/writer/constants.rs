@@ -10,6 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::abbreviations::constant as forms;
 use super::numbering::Numbering;
+use super::unwritable;
 use crate::bitstream::BitWriter;
 use crate::codes::{block, constant as code, encode_signed};
 use crate::encoding::{flags_field, opcode_number};
@@ -231,8 +232,4 @@ impl ConstantWriter<'_> {
         });
         positions.get(&label).copied().ok_or_else(|| unwritable("a blockaddress names a block that does not exist"))
     }
-}
-
-fn unwritable(cause: &str) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, format!("cannot write bitcode: {cause}"))
 }

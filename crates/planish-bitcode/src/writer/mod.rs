@@ -116,7 +116,7 @@ fn module_front(numbering: &Numbering<'_>, dialect: Dialect) -> io::Result<(Vec<
     out.record(module::VERSION, &[MODULE_VERSION]);
     abbreviations::write_block_info(&mut out);
     tables::write_types(&mut out, numbering);
-    tables::write_attributes(&mut out, numbering, dialect);
+    tables::write_attributes(&mut out, numbering, dialect)?;
     let strings = globals::write_globals(&mut out, numbering);
     constants::write_constants(&mut out, numbering)?;
     tables::write_names(&mut out, numbering);
@@ -166,4 +166,9 @@ fn wrapper(m: &Module, length: usize) -> (Vec<u8>, Vec<u8>) {
     let words = [0, HEADER_BYTES as u32, length as u32, processor].map(u32::to_le_bytes);
     let total = HEADER_BYTES + length;
     ([&WRAPPER_MAGIC, words.as_flattened()].concat(), vec![0; total.next_multiple_of(16) - total])
+}
+
+/// The error for a module that the format cannot express.
+fn unwritable(cause: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, format!("cannot write bitcode: {cause}"))
 }

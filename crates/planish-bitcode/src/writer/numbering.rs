@@ -6,7 +6,8 @@ use std::hash::Hash;
 use std::ops::Deref;
 
 use planish_ir::{
-    Attr, AttrList, AttrSet, Constant, GlobalId, MdKind, Module, Position, SecondaryMap, Symbol, SyncScope, Type, Value,
+    Attr, AttrList, AttrSet, Constant, GlobalId, MdKind, Module, Opcode, Position, SecondaryMap, Symbol, SyncScope,
+    Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -78,19 +79,17 @@ pub struct Numbering<'m> {
 
 impl<'m> Numbering<'m> {
     pub fn new(m: &'m Module, surveys: &[Survey]) -> Self {
-        let (types, attribute_groups, attribute_lists, globals, constants, metadata, kinds, bundle_tags, sync_scopes) =
-            Default::default();
         let mut numbering = Self {
             m,
-            types,
-            attribute_groups,
-            attribute_lists,
-            globals,
-            constants,
-            metadata,
-            kinds,
-            bundle_tags,
-            sync_scopes,
+            types: Ordered::default(),
+            attribute_groups: Ordered::default(),
+            attribute_lists: Ordered::default(),
+            globals: SecondaryMap::new(),
+            constants: Ordered::default(),
+            metadata: MetadataNumbering::default(),
+            kinds: Ordered::default(),
+            bundle_tags: Ordered::default(),
+            sync_scopes: Ordered::default(),
         };
         let (metadata, ()) = rayon::join(|| MetadataNumbering::new(m, surveys), || numbering.add_all(surveys));
         metadata.constants(m).for_each(|constant| numbering.add_constant(constant));
@@ -150,7 +149,7 @@ impl<'m> Numbering<'m> {
         self.add_type(self.m.constant_type(value));
         match stored_form(self.m, value) {
             Some(Constant::InlineAsm(asm)) => self.add_type(asm.function_type),
-            Some(Constant::Expr(expr)) if expr.operation.opcode == planish_ir::Opcode::GetElementPtr => {
+            Some(Constant::Expr(expr)) if expr.operation.opcode == Opcode::GetElementPtr => {
                 self.add_type(expr.operation.source_type());
             }
             _ => {}

@@ -1,12 +1,15 @@
 //! The module's tables of types, attributes and names.
 
+use std::io;
+
 use planish_compat::{Dialect, Feature, NO_CAPTURE_CODE};
 use planish_ir::{Attr, AttrKind, MemoryEffects, Position, Symbol, Type, TypeKind};
 
 use super::constants::push_range;
 use super::numbering::Numbering;
+use super::unwritable;
 use crate::bitstream::BitWriter;
-use crate::codes::{STRING_ENTRY, attribute, block, metadata, types};
+use crate::codes::{STRING_ENTRY, attribute, block, encode_signed, metadata, types};
 use crate::encoding::{PRIMITIVE_TYPES, encode};
 
 /// The width of abbreviation ids in a block that has no abbreviations.
@@ -60,8 +63,12 @@ fn type_record(numbering: &Numbering<'_>, ty: Type, record: &mut Vec<u64>) -> u3
     }
 }
 
-pub fn write_attributes(out: &mut BitWriter, numbering: &Numbering<'_>, dialect: Dialect) {
+pub fn write_attributes(out: &mut BitWriter, numbering: &Numbering<'_>, dialect: Dialect) -> io::Result<()> {
     let (m, groups, mut record) = (numbering.m, &numbering.attribute_groups, Vec::new());
+    let has_zero = |attr: &Attr| matches!(*attr, Attr::String(key, value) if m.bytes(key).contains(&0) || m.bytes(value).contains(&0));
+    if groups.iter().flat_map(|group| m.attrs(group.1)).any(has_zero) {
+        return Err(unwritable("a string attribute contains a zero byte, which would end it"));
+    }
     out.block(block::ATTRIBUTE_GROUPS, PLAIN_WIDTH, |out| {
         for (&(position, set), number) in groups.iter().zip(1..) {
             let slot = match position {
@@ -82,6 +89,7 @@ pub fn write_attributes(out: &mut BitWriter, numbering: &Numbering<'_>, dialect:
             out.record(attribute::LIST, &record);
         }
     });
+    Ok(())
 }
 
 fn push_attribute(numbering: &Numbering<'_>, dialect: Dialect, attr: &Attr, record: &mut Vec<u64>) {
@@ -103,7 +111,7 @@ fn push_attribute(numbering: &Numbering<'_>, dialect: Dialect, attr: &Attr, reco
         }
         Attr::Initializes(ref ranges) => {
             record.extend([attribute::RANGE_LIST, AttrKind::Initializes.code(), ranges.len() as u64, 64]);
-            record.extend(ranges.iter().flat_map(|&(low, high)| [low, high]).map(crate::codes::encode_signed));
+            record.extend(ranges.iter().flat_map(|&(low, high)| [low, high]).map(encode_signed));
         }
         Attr::String(key, Symbol::EMPTY) => record.extend([attribute::KEY].into_iter().chain(terminated(key))),
         Attr::String(key, value) => {

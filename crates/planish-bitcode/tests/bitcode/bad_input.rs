@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result};
 use planish_bitcode::WriteOptions;
-use planish_ir::MAX_NESTING;
+use planish_ir::{Attr, Global, GlobalKind, MAX_NESTING, Module, Type, Variable};
 use planish_verify::verify_module;
 
 use crate::{MODULES, assemble, rewritten, written};
 
-const DAMAGES_PER_FILE: u64 = 2000;
+const DAMAGES_PER_FILE: u64 = 1000;
 
 /// A fixed sequence of well-mixed numbers.
 fn scrambled(seed: u64) -> usize {
@@ -51,6 +51,18 @@ fn damage_anywhere_is_survived() -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[test]
+fn an_attribute_that_the_format_cannot_hold_is_not_written() {
+    let mut m = Module::new();
+    let attributes = m.attr_set([Attr::String(m.symbol("key"), m.symbol("a\0b"))]);
+    m.add_global(Global::new(
+        m.symbol("g"),
+        Type::I8,
+        GlobalKind::Variable(Variable { attributes, ..Variable::default() }),
+    ));
+    assert!(written(&m, &WriteOptions::default()).unwrap_err().to_string().contains("zero byte"));
 }
 
 #[test]

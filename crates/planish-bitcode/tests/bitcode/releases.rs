@@ -19,6 +19,15 @@ fn typed_pointers_are_upgraded_as_llvm_upgrades_them() -> Result<()> {
 }
 
 #[test]
+fn exclusive_accesses_keep_the_type_that_their_pointer_had() -> Result<()> {
+    let source = "int bump(short *p) { return __builtin_arm_strex(__builtin_arm_ldrex(p) + 1, p); }";
+    let flags = ["--target=aarch64-linux-gnu", "-xc", "-emit-llvm", "-c", "-", "-o", "-"];
+    let text = canonical(rewritten(&llvm_of(14, "clang").args(flags).input(source).run()?)?)?;
+    assert_eq!(text.matches("ptr elementtype(i16)").count(), 2, "{text}");
+    Ok(())
+}
+
+#[test]
 fn the_oldest_dialect_is_read_by_its_release() -> Result<()> {
     let source = "enum e { one = 1 }; struct s { enum e a[3]; }; int f(struct s *p) { again: return p->a[1]; }";
     let flags = ["-xc", "-g", "-O2", "-gkey-instructions", "-emit-llvm", "-c", "-", "-o", "-"];

@@ -6,6 +6,7 @@ use super::BodyReader;
 use crate::codes::{call, function as code};
 use crate::encoding::{self, TAIL_KINDS};
 use crate::error::{Result, ensure, invalid, unsupported};
+use crate::reader::attributes::with_element_type;
 use crate::reader::record::{Fields, lookup};
 
 impl BodyReader<'_, '_> {
@@ -46,7 +47,7 @@ impl BodyReader<'_, '_> {
         let (m, tables, type_id) = (self.m, self.tables, fields.next()?);
         let function_type = tables.types.get(type_id)?;
         let signature = m.signature(function_type).ok_or_else(|| invalid("a call's type is not a function type"))?;
-        self.operand(fields)?;
+        let callee = self.operand(fields)?;
         for &parameter in &signature.params {
             match parameter {
                 Type::METADATA => {
@@ -63,6 +64,9 @@ impl BodyReader<'_, '_> {
         }
         let mut site = CallSite::new(function_type);
         site.attributes = tables.attributes.list_for(m, &tables.types, attributes, type_id)?;
+        if tables.types.has_typed_pointers() {
+            site.attributes = with_element_type(m, &tables.types, site.attributes, callee, type_id);
+        }
         site.calling_conv = CallingConv((convention & call::CONVENTION_MASK) as u32);
         if !self.scratch.bundles.is_empty() {
             self.scratch.operands.append(&mut self.scratch.bundled);
