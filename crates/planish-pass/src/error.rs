@@ -14,6 +14,7 @@ pub struct PassError(Box<Failure>);
 #[derive(Debug)]
 struct Failure {
     message: String,
+    is_bug: bool,
     pass: Option<String>,
     function: Option<String>,
 }
@@ -21,7 +22,19 @@ struct Failure {
 impl PassError {
     /// A failure with this cause.
     pub fn new(message: impl fmt::Display) -> PassError {
-        PassError(Box::new(Failure { message: message.to_string(), pass: None, function: None }))
+        PassError(Box::new(Failure { message: message.to_string(), is_bug: false, pass: None, function: None }))
+    }
+
+    /// A failure that the pass did not mean, such as a panic or invalid IR.
+    pub fn bug(message: impl fmt::Display) -> PassError {
+        let mut error = PassError::new(message);
+        error.0.is_bug = true;
+        error
+    }
+
+    /// Whether the pass did not mean to fail.
+    pub fn is_bug(&self) -> bool {
+        self.0.is_bug
     }
 
     /// The pass that failed: the innermost, if one ran another.

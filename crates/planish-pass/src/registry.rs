@@ -58,6 +58,11 @@ impl Registry {
         self.entries.keys().map(String::as_str)
     }
 
+    /// Fails, with a suggestion, unless `name` is known.
+    pub fn require(&self, name: &str) -> Result<(), PipelineError> {
+        if self.entries.contains_key(name) { Ok(()) } else { Err(self.unknown(name)) }
+    }
+
     /// Builds the pipeline that `text` describes, in LLVM's syntax.
     pub fn parse(&self, text: &str) -> Result<Pipeline, PipelineError> {
         Ok(Pipeline { steps: self.parse_at(text, Level::Module)?, registry: self.clone() })

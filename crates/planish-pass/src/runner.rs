@@ -179,5 +179,5 @@ pub(crate) fn tidy(m: &Module, body: &mut Body) {
 
 pub(crate) fn describe(panic: &(dyn Any + Send)) -> PassError {
     let message = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
-    PassError::new(format_args!("it panicked: {}", message.unwrap_or("(no message)")))
+    PassError::bug(format_args!("it panicked: {}", message.unwrap_or("(no message)")))
 }

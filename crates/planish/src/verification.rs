@@ -64,7 +64,7 @@ pub struct VerifyEach;
 
 impl Observer for VerifyEach {
     fn after_pass(&self, event: Event<'_>, _: Outcome) -> PassResult {
-        verify_unit(event.unit).map_err(|why| PassError::new(format!("it left invalid IR\n{why}")))
+        verify_unit(event.unit).map_err(|why| PassError::bug(format!("it left invalid IR\n{why}")))
     }
 }
 

@@ -2,8 +2,32 @@
 
 use std::ffi::OsString;
 
-/// Gives long flags two dashes and short flags one. Operands, and the values of flags, stay as they are.
-pub(super) fn normalise(command: &clap::Command, arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+use anyhow::{Context, Result};
+use planish_pass::Registry;
+
+/// Replaces each `@FILE` with the words of that file, which are split and quoted as in a shell.
+pub(super) fn expand_response_files(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+    let mut expanded = Vec::new();
+    for argument in arguments {
+        let Some(path) = argument.to_str().and_then(|word| word.strip_prefix('@')) else {
+            expanded.push(argument);
+            continue;
+        };
+        let text = std::fs::read_to_string(path).with_context(|| format!("cannot read the response file '{path}'"))?;
+        let words = shlex::split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        expanded.extend(
+            words.with_context(|| format!("a quote is left open in '{path}'"))?.into_iter().map(OsString::from),
+        );
+    }
+    Ok(expanded)
+}
+
+/// Gives long flags two dashes and short flags one, and turns a pass's name into `--pass=NAME`. Operands, and the values of flags, stay as they are.
+pub(super) fn normalise(
+    command: &clap::Command,
+    passes: &Registry,
+    arguments: impl IntoIterator<Item = OsString>,
+) -> Vec<OsString> {
     let mut arguments = arguments.into_iter();
     let mut rewritten = Vec::new();
     while let Some(argument) = arguments.next() {
@@ -15,6 +39,10 @@ pub(super) fn normalise(command: &clap::Command, arguments: impl IntoIterator<It
             rewritten.push(argument);
             continue;
         };
+        if passes.names().any(|name| name == flag) {
+            rewritten.push(format!("--pass={flag}").into());
+            continue;
+        }
         let name = flag.split('=').next().unwrap_or(flag);
         let is_short = name.len() == 1 || name.len() == 2 && name.starts_with('O');
         let spelled = format!("{}{flag}", if is_short { "-" } else { "--" });
@@ -36,7 +64,7 @@ fn without_dashes(argument: &str) -> Option<&str> {
 fn takes_value(command: &clap::Command, name: &str) -> bool {
     let is_named = |flag: &&clap::Arg| flag.get_long() == Some(name) || name.chars().eq(flag.get_short());
     let mut flags = command.get_subcommands().flat_map(clap::Command::get_arguments);
-    flags.find(is_named).is_some_and(|flag| flag.get_action().takes_values())
+    flags.find(is_named).is_some_and(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set())
 }
 
 #[cfg(test)]
@@ -44,7 +72,8 @@ mod tests {
     use clap::CommandFactory;
 
     fn normalised(line: &str) -> String {
-        let arguments = super::normalise(&crate::cli::Tool::command(), line.split(' ').map(Into::into));
+        let arguments =
+            super::normalise(&crate::cli::Tool::command(), &crate::registry(), line.split(' ').map(Into::into));
         arguments.join(" ".as_ref()).into_string().unwrap()
     }
 

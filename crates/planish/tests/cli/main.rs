@@ -4,6 +4,7 @@ mod flags;
 mod link;
 mod messages;
 mod output;
+mod watching;
 
 use std::fs;
 use std::path::PathBuf;

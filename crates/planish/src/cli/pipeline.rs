@@ -1,0 +1,82 @@
+//! The flags that say which passes run.
+
+use anyhow::{Context, Result};
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use planish_ipo::Inliner;
+use planish_pass::{ExtensionPoint, Pipeline, Registry, Step};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pipeline")]
+pub(super) struct PipelineOptions {
+    /// Run the standard pipeline of this level, as in -O2
+    #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z"], overrides_with = "level")]
+    level: Option<String>,
+    /// Run these passes, as in 'sroa,function(instcombine),default<O2>'
+    #[arg(short, long, value_name = "PIPELINE", conflicts_with_all = ["level", "pass"])]
+    passes: Option<String>,
+    /// A pass that was named as a flag, as in -mem2reg
+    #[arg(long, hide = true)]
+    pass: Vec<String>,
+    /// Inline the callees that cost at most this
+    #[arg(long, value_name = "COST", allow_negative_numbers = true)]
+    inline_threshold: Option<i32>,
+    #[command(flatten)]
+    extensions: Extensions,
+}
+
+impl PipelineOptions {
+    pub(super) fn build(&self, registry: &Registry) -> Result<Pipeline> {
+        let mut registry = registry.clone();
+        if let threshold @ Some(_) = self.inline_threshold {
+            registry.add_with("inline", move |parameters| {
+                parameters.rest();
+                Ok(Step::call_graph("inline", Inliner { threshold }))
+            });
+        }
+        for (point, text) in &self.extensions.0 {
+            registry.extend(*point, text).with_context(|| format!("in -{}", flag_of(*point)))?;
+        }
+        let standard = self.level.as_ref().map(|level| format!("default<O{level}>"));
+        let parts: Vec<&str> = self.pass.iter().chain(&self.passes).chain(&standard).map(String::as_str).collect();
+        Ok(registry.parse(&parts.join(","))?)
+    }
+
+    /// Whether the user has picked the passes one by one.
+    pub(super) fn names_passes(&self) -> bool {
+        !self.pass.is_empty() || self.passes.as_ref().is_some_and(|text| !text.contains("default<"))
+    }
+}
+
+/// The `-passes-ep-*` flags, one for each extension point.
+#[derive(Default)]
+struct Extensions(Vec<(ExtensionPoint, String)>);
+
+fn flag_of(point: ExtensionPoint) -> String {
+    format!("passes-ep-{}", point.name())
+}
+
+impl clap::Args for Extensions {
+    fn augment_args(command: Command) -> Command {
+        command.args(ExtensionPoint::ALL.iter().map(|&point| {
+            let help = format!("Add passes over a {} or less at this extension point", point.level());
+            let flag = Arg::new(flag_of(point)).long(flag_of(point)).value_name("PIPELINE");
+            flag.action(ArgAction::Append).hide_short_help(true).help(help)
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Extensions {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Extensions, clap::Error> {
+        let texts = |point| matches.get_many::<String>(&flag_of(point)).into_iter().flatten();
+        let all = ExtensionPoint::ALL.iter().flat_map(|&point| texts(point).map(move |text| (point, text.clone())));
+        Ok(Extensions(all.collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|new| *self = new)
+    }
+}

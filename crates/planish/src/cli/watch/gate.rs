@@ -1,0 +1,51 @@
+//! Switching optimisations off, by name or past a number of runs.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use anyhow::Result;
+use planish_pass::{Event, Observer, Registry};
+
+use super::{Watcher, lists, title};
+use crate::cli::say;
+
+#[derive(clap::Args)]
+pub(super) struct GateOptions {
+    /// Number the runs of optimisations, and skip those after the Nth; -1 skips none
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    opt_bisect_limit: Option<i64>,
+    /// Skip these optimisations
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    opt_disable: Vec<String>,
+}
+
+impl GateOptions {
+    pub(super) fn watcher(&self, registry: &Registry) -> Result<Option<Gate<'_>>> {
+        self.opt_disable.iter().try_for_each(|name| registry.require(name))?;
+        let is_wanted = self.opt_bisect_limit.is_some() || !self.opt_disable.is_empty();
+        Ok(is_wanted.then(|| Gate { options: self, runs: AtomicI64::new(0) }))
+    }
+}
+
+pub(super) struct Gate<'a> {
+    options: &'a GateOptions,
+    runs: AtomicI64,
+}
+
+impl Watcher for Gate<'_> {}
+
+impl Observer for Gate<'_> {
+    fn needs_order(&self) -> bool {
+        self.options.opt_bisect_limit.is_some()
+    }
+
+    fn allows(&self, event: Event<'_>) -> bool {
+        !lists(&self.options.opt_disable, event.pass)
+            && self.options.opt_bisect_limit.is_none_or(|limit| {
+                let number = self.runs.fetch_add(1, Ordering::Relaxed) + 1;
+                let runs = limit < 0 || number <= limit;
+                let verb = if runs { "running" } else { "NOT running" };
+                say(format_args!("BISECT: {verb} pass ({number}) {} on {}", event.pass, title(event.unit)));
+                runs
+            })
+    }
+}

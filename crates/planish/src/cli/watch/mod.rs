@@ -1,0 +1,84 @@
+//! The flags that show or limit what passes do, each served by an observer.
+
+mod gate;
+mod print;
+mod remarks;
+mod statistics;
+mod trace;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+use planish_ir::{GlobalId, Module};
+use planish_pass::{Observer, Registry, Unit};
+
+pub(super) use self::statistics::time_report;
+
+/// An observer that has something to say or store once the passes have run.
+pub(super) trait Watcher: Observer {
+    fn finish(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Seeing what passes do")]
+pub(super) struct WatchOptions {
+    #[command(flatten)]
+    print: print::PrintOptions,
+    #[command(flatten)]
+    gate: gate::GateOptions,
+    #[command(flatten)]
+    remarks: remarks::RemarkOptions,
+    /// Print what the passes have counted
+    #[arg(long)]
+    stats: bool,
+    /// Write every run of a pass as a Chrome trace
+    #[arg(long)]
+    time_trace: bool,
+    /// Where that trace goes
+    #[arg(long, value_name = "FILE", default_value = "planish.time-trace")]
+    time_trace_file: PathBuf,
+}
+
+impl WatchOptions {
+    /// The observers that the flags ask for.
+    pub(super) fn watchers(&self, registry: &Registry) -> Result<Vec<Box<dyn Watcher + '_>>> {
+        fn boxed<'a>(watcher: impl Watcher + 'a) -> Box<dyn Watcher + 'a> {
+            Box::new(watcher)
+        }
+        let watchers = [
+            self.time_trace.then(|| boxed(trace::Trace::new(&self.time_trace_file))),
+            self.gate.watcher(registry)?.map(boxed),
+            self.print.watcher(registry)?.map(boxed),
+            self.remarks.watcher().map(boxed),
+            self.stats.then(|| boxed(statistics::Counters::default())),
+        ];
+        Ok(watchers.into_iter().flatten().collect())
+    }
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A pass's name without its parameters.
+fn bare(pass: &str) -> &str {
+    pass.split('<').next().unwrap_or(pass)
+}
+
+fn lists(names: &[String], pass: &str) -> bool {
+    names.iter().any(|name| name == bare(pass))
+}
+
+fn name_of(m: &Module, id: GlobalId) -> String {
+    m.text(m.global(id).name()).into_owned()
+}
+
+fn title(unit: Unit<'_>) -> String {
+    match unit {
+        Unit::Module(_) => "[module]".to_owned(),
+        Unit::Function { module, id, .. } => name_of(module, id).escape_debug().to_string(),
+    }
+}

@@ -1,0 +1,129 @@
+//! Printing the IR, or just the names of passes, as they run.
+
+use std::sync::Mutex;
+
+use anyhow::Result;
+use planish_pass::{Event, Observer, Outcome, PassResult, Registry, Unit};
+use planish_text::{function_to_string, module_to_string};
+
+use super::{Watcher, lists, lock, name_of, title};
+use crate::cli::say;
+
+#[derive(clap::Args)]
+pub(super) struct PrintOptions {
+    /// Print the IR before these passes
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    print_before: Vec<String>,
+    /// Print the IR after these passes
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    print_after: Vec<String>,
+    /// Print the IR before every pass
+    #[arg(long)]
+    print_before_all: bool,
+    /// Print the IR after every pass
+    #[arg(long)]
+    print_after_all: bool,
+    /// Print the IR after each pass that changes it, whole or with =diff as differences
+    #[arg(long, value_name = "STYLE", num_args = 0..=1, require_equals = true, default_missing_value = "quiet")]
+    print_changed: Option<Style>,
+    /// Print only these functions
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    filter_print_funcs: Vec<String>,
+    /// Name each pass as it runs
+    #[arg(long)]
+    debug_pass_manager: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Style {
+    Quiet,
+    #[value(alias = "diff-quiet")]
+    Diff,
+}
+
+impl PrintOptions {
+    pub(super) fn watcher(&self, registry: &Registry) -> Result<Option<Printer<'_>>> {
+        let mut named = self.print_before.iter().chain(&self.print_after);
+        named.clone().try_for_each(|name| registry.require(name))?;
+        let is_wanted = self.print_before_all
+            || self.print_after_all
+            || self.print_changed.is_some()
+            || self.debug_pass_manager
+            || named.next().is_some();
+        Ok(is_wanted.then(|| Printer { options: self, before: Mutex::default() }))
+    }
+}
+
+pub(super) struct Printer<'a> {
+    options: &'a PrintOptions,
+    /// The text as each of the running passes found it.
+    before: Mutex<Vec<Option<String>>>,
+}
+
+impl Printer<'_> {
+    /// The functions of a unit that pass the filter, or `None` if there are none.
+    fn text(&self, unit: Unit<'_>) -> Option<String> {
+        let filter = &self.options.filter_print_funcs;
+        let text = match unit {
+            Unit::Module(m) if filter.is_empty() => module_to_string(m),
+            Unit::Module(m) => {
+                let functions = filter.iter().filter_map(|name| m.global_named(name));
+                functions.filter_map(|id| Some(function_to_string(m, id, Some(m.body(id)?)))).collect()
+            }
+            Unit::Function { module, id, .. } if !filter.is_empty() && !filter.contains(&name_of(module, id)) => {
+                return None;
+            }
+            Unit::Function { module, id, body } => function_to_string(module, id, Some(body)),
+        };
+        (!text.is_empty()).then_some(text)
+    }
+}
+
+fn dump(when: &str, event: Event<'_>, text: Option<String>) {
+    if let Some(text) = text {
+        say(format_args!(
+            "; *** IR Dump {when} {} on {} ***\n{}",
+            event.pass,
+            title(event.unit),
+            text.trim_matches('\n')
+        ));
+    }
+}
+
+impl Watcher for Printer<'_> {}
+
+impl Observer for Printer<'_> {
+    fn needs_order(&self) -> bool {
+        true
+    }
+
+    fn before_pass(&self, event: Event<'_>) {
+        if self.options.debug_pass_manager {
+            say(format_args!("{}Running pass: {} on {}", "  ".repeat(event.depth), event.pass, title(event.unit)));
+        }
+        if self.options.print_before_all || lists(&self.options.print_before, event.pass) {
+            dump("Before", event, self.text(event.unit));
+        }
+        if self.options.print_changed.is_some() {
+            let mut before = lock(&self.before);
+            before.resize(event.depth, None);
+            before.push(self.text(event.unit));
+        }
+    }
+
+    fn after_pass(&self, event: Event<'_>, outcome: Outcome) -> PassResult {
+        if self.options.print_after_all || lists(&self.options.print_after, event.pass) {
+            dump("After", event, self.text(event.unit));
+        }
+        if let Some(style) = self.options.print_changed.filter(|_| outcome.has_changed != Some(false)) {
+            let old = lock(&self.before)[event.depth].take().unwrap_or_default();
+            let new = self.text(event.unit).filter(|new| *new != old);
+            let shown = new.map(|new| match style {
+                Style::Quiet => new,
+                Style::Diff => similar::TextDiff::from_lines(&old, &new).unified_diff().to_string(),
+            });
+            dump("After", event, shown);
+        }
+        Ok(())
+    }
+}
