@@ -14,6 +14,7 @@ mod call;
 mod constant;
 mod data_layout;
 mod dominators;
+mod editing;
 mod effects;
 mod global;
 mod int;

@@ -1,18 +1,26 @@
 //! What function and loop passes are given.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use planish_analysis::{Analyses, Analysis, Loop, LoopForest};
-use planish_ir::{AttrKind, AttrList, Block, Body, GlobalId, Inst, Module};
+use planish_ir::{AttrKind, AttrList, Block, Body, Builder, Global, GlobalId, Inst, Location, MdKind, Module, Opcode};
 
+use crate::pass::LoopPass;
 use crate::pipeline::{Action, Named};
 use crate::runner::{Run, Supervised, Trail};
 use crate::scratch::Scratch;
-use crate::{Event, Level, LoopPass, PassError, PassResult, RemarkKind, Step, Unit};
+use crate::{Event, Level, PassError, PassResult, RemarkKind, Step, Unit};
 
-/// One function, for a function or loop pass. The rest of the module can be read and asked for more, but not changed.
+/// One function, for a function or loop pass. The rest of the module can be read and asked for more, but not changed:
+///
+/// ```compile_fail,E0596
+/// fn pass(cx: &mut planish_pass::FunctionContext<'_>) {
+///     cx.module.delete_globals([cx.id]);
+/// }
+/// ```
 pub struct FunctionContext<'a> {
     /// The module. It shows no bodies while they are being worked on.
     pub module: &'a Module,
@@ -77,6 +85,37 @@ impl<'a> FunctionContext<'a> {
         self.module.attr_data(self.attributes()).has(kind)
     }
 
+    /// The function's name, for messages.
+    pub fn name(&self) -> Cow<'a, str> {
+        self.module.text(self.module.global(self.id).name())
+    }
+
+    /// A builder that inserts before `inst`. In a function with debug info it always has a location, as calls must.
+    pub fn before(&mut self, inst: Inst) -> Builder<'_> {
+        let scope = self.module.global(self.id).attached(MdKind::DBG);
+        let nowhere = |body: &mut Body| scope.map(|scope| body.add_location(Location { scope, ..Location::default() }));
+        let location = self.body.location(inst).or_else(|| nowhere(self.body));
+        let mut builder = self.body.before(self.module, inst);
+        builder.location = location;
+        builder
+    }
+
+    /// A builder that inserts at the start of the function, after its allocas.
+    pub fn at_entry(&mut self) -> Builder<'_> {
+        let first = self.body.insts(Block::ENTRY).find(|&inst| self.body.opcode(inst) != Opcode::Alloca);
+        self.before(first.expect("a block ends in a terminator"))
+    }
+
+    /// Asks for a new variable. It can be used at once, and joins the module when the sweep ends.
+    pub fn request_variable(&self, variable: Global) -> GlobalId {
+        self.module.request_global(self.id, variable, None)
+    }
+
+    /// Asks for a new function. It can be called at once, and joins the module when the sweep ends, unvisited.
+    pub fn request_function(&self, function: Global, body: Body) -> GlobalId {
+        self.module.request_global(self.id, function, Some(body))
+    }
+
     /// The fact of this type that a module pass has published.
     pub fn fact<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         self.run.fact()
@@ -105,7 +144,7 @@ impl<'a> FunctionContext<'a> {
 
     pub(crate) fn run_steps(&mut self, steps: &[Step]) -> PassResult {
         steps.iter().try_for_each(|step| match &step.0 {
-            Action::Function(pass) | Action::EveryLoop(pass) => self.run_named(pass, |cx| pass.pass.run(cx)),
+            Action::Function(pass) | Action::EveryLoop(pass) => self.run_named(pass, |cx| (pass.pass)(cx)),
             Action::Loop(pass) => self.visit_loops(&[pass]),
             Action::Nest(Level::Function, inner) => self.run_steps(inner),
             Action::OnChange(first, rest) => {
@@ -128,11 +167,11 @@ impl<'a> FunctionContext<'a> {
         })
     }
 
-    fn visit_loops(&mut self, passes: &[&Named<dyn LoopPass>]) -> PassResult {
+    fn visit_loops(&mut self, passes: &[&Named<LoopPass>]) -> PassResult {
         for header in self.loop_headers() {
             for pass in passes {
                 let run =
-                    |cx: &mut Self, forest: &LoopForest, this| cx.run_named(pass, |cx| pass.pass.run(cx, forest, this));
+                    |cx: &mut Self, forest: &LoopForest, this| cx.run_named(pass, |cx| (pass.pass)(cx, forest, this));
                 self.at_loop(header, run).transpose()?;
             }
         }

@@ -2,10 +2,10 @@
 //!
 //! | kind | may edit | runs |
 //! |---|---|---|
-//! | [`ModulePass`] | everything | alone |
+//! | [`Step::module`] | everything | alone |
 //! | [`CallGraphPass`] | one function's body and attributes | in parallel, callees before callers |
-//! | [`FunctionPass`] | one function's body | in parallel |
-//! | [`LoopPass`] | one function's body | once a loop, inner loops first |
+//! | [`Step::function`] | one function's body | in parallel |
+//! | [`Step::each_loop`] | one function's body | once a loop, inner loops first |
 //! | [`FunctionSweep`], [`LoopSweep`], [`SccSweep`] | everything in `begin` and `finish`, one unit in `run` | `run` in parallel |
 //!
 //! The result never depends on the number of threads.
@@ -35,7 +35,7 @@ pub use function_context::FunctionContext;
 pub use module_context::{ModuleContext, SccContext};
 pub use observer::{Event, Observer, Outcome, RemarkKind, Timings, Unit};
 pub use parameters::Parameters;
-pub use pass::{CallGraphPass, CallGraphVisitor, FunctionPass, LoopPass, ModulePass};
+pub use pass::{CallGraphPass, CallGraphVisitor};
 pub use pipeline::{Level, Pipeline, Step};
 pub use registry::Registry;
 pub use runner::Runner;

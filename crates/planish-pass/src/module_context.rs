@@ -62,7 +62,7 @@ impl<'a> ModuleContext<'a> {
         steps.iter().try_for_each(|step| {
             match &step.0 {
                 Action::Module(named) => self.run.supervise(named, self, |cx| {
-                    named.pass.run(cx)?;
+                    (named.pass)(cx)?;
                     cx.module.settle_requests();
                     Ok(())
                 })?,

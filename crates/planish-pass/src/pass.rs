@@ -5,23 +5,9 @@ use planish_ir::Module;
 
 use crate::{CallGraphContext, FunctionContext, ModuleContext, PassResult};
 
-/// A pass with the whole module to itself.
-pub trait ModulePass: Send + Sync {
-    /// Runs the pass.
-    fn run(&self, cx: &mut ModuleContext<'_>) -> PassResult;
-}
-
-/// A pass over one function, run on many at once.
-pub trait FunctionPass: Send + Sync {
-    /// Runs the pass on one function.
-    fn run(&self, cx: &mut FunctionContext<'_>) -> PassResult;
-}
-
-/// A pass over one loop.
-pub trait LoopPass: Send + Sync {
-    /// Runs the pass on `this` loop. The forest describes the function as it is at the start of the call.
-    fn run(&self, cx: &mut FunctionContext<'_>, forest: &LoopForest, this: Loop) -> PassResult;
-}
+pub(crate) type ModulePass = dyn Fn(&mut ModuleContext<'_>) -> PassResult + Send + Sync;
+pub(crate) type FunctionPass = dyn Fn(&mut FunctionContext<'_>) -> PassResult + Send + Sync;
+pub(crate) type LoopPass = dyn Fn(&mut FunctionContext<'_>, &LoopForest, Loop) -> PassResult + Send + Sync;
 
 /// A pass over one function that also reads the functions it calls, in their final form.
 pub trait CallGraphPass: Send + Sync {
@@ -33,24 +19,6 @@ pub trait CallGraphPass: Send + Sync {
 pub trait CallGraphVisitor: Send + Sync {
     /// Runs the pass on one function.
     fn run(&self, cx: &mut CallGraphContext<'_, '_>) -> PassResult;
-}
-
-impl<F: Fn(&mut ModuleContext<'_>) -> PassResult + Send + Sync> ModulePass for F {
-    fn run(&self, cx: &mut ModuleContext<'_>) -> PassResult {
-        self(cx)
-    }
-}
-
-impl<F: Fn(&mut FunctionContext<'_>) -> PassResult + Send + Sync> FunctionPass for F {
-    fn run(&self, cx: &mut FunctionContext<'_>) -> PassResult {
-        self(cx)
-    }
-}
-
-impl<F: Fn(&mut FunctionContext<'_>, &LoopForest, Loop) -> PassResult + Send + Sync> LoopPass for F {
-    fn run(&self, cx: &mut FunctionContext<'_>, forest: &LoopForest, this: Loop) -> PassResult {
-        self(cx, forest, this)
-    }
 }
 
 /// A visitor with nothing to prepare is a pass by itself.

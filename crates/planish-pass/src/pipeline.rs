@@ -3,7 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{CallGraphPass, FunctionPass, LoopPass, ModulePass, PipelineError, Registry};
+use planish_analysis::{Loop, LoopForest};
+
+use crate::pass::{FunctionPass, LoopPass, ModulePass};
+use crate::{CallGraphPass, FunctionContext, ModuleContext, PassResult, PipelineError, Registry};
 
 /// The units of work, from the largest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -48,11 +51,11 @@ impl<P: ?Sized> Clone for Named<P> {
 
 #[derive(Clone)]
 pub(crate) enum Action {
-    Module(Named<dyn ModulePass>),
+    Module(Named<ModulePass>),
     CallGraph(Named<dyn CallGraphPass>),
-    Function(Named<dyn FunctionPass>),
-    Loop(Named<dyn LoopPass>),
-    EveryLoop(Named<dyn FunctionPass>),
+    Function(Named<FunctionPass>),
+    Loop(Named<LoopPass>),
+    EveryLoop(Named<FunctionPass>),
     Nest(Level, Vec<Step>),
     Devirtualise(usize, Vec<Step>),
     OnChange(Box<Step>, Vec<Step>),
@@ -63,8 +66,8 @@ pub(crate) enum Action {
 pub struct Step(pub(crate) Action);
 
 impl Step {
-    /// A module pass.
-    pub fn module(name: &str, pass: impl ModulePass + 'static) -> Step {
+    /// A pass with the whole module to itself.
+    pub fn module(name: &str, pass: impl Fn(&mut ModuleContext<'_>) -> PassResult + Send + Sync + 'static) -> Step {
         Step(Action::Module(Named::new(name, Arc::new(pass))))
     }
 
@@ -73,18 +76,24 @@ impl Step {
         Step(Action::CallGraph(Named::new(name, Arc::new(pass))))
     }
 
-    /// A function pass.
-    pub fn function(name: &str, pass: impl FunctionPass + 'static) -> Step {
+    /// A pass over one function, run on many at once.
+    pub fn function(name: &str, pass: impl Fn(&mut FunctionContext<'_>) -> PassResult + Send + Sync + 'static) -> Step {
         Step(Action::Function(Named::new(name, Arc::new(pass))))
     }
 
-    /// A loop pass.
-    pub fn each_loop(name: &str, pass: impl LoopPass + 'static) -> Step {
+    /// A pass over one loop. The forest describes the function as it is at the start of the call.
+    pub fn each_loop(
+        name: &str,
+        pass: impl Fn(&mut FunctionContext<'_>, &LoopForest, Loop) -> PassResult + Send + Sync + 'static,
+    ) -> Step {
         Step(Action::Loop(Named::new(name, Arc::new(pass))))
     }
 
     /// A loop pass that takes all of a function's loops in one go, so that it need not recompute analyses for each.
-    pub fn all_loops(name: &str, pass: impl FunctionPass + 'static) -> Step {
+    pub fn all_loops(
+        name: &str,
+        pass: impl Fn(&mut FunctionContext<'_>) -> PassResult + Send + Sync + 'static,
+    ) -> Step {
         Step(Action::EveryLoop(Named::new(name, Arc::new(pass))))
     }
 
@@ -163,7 +172,7 @@ impl Step {
         }
     }
 
-    pub(crate) fn as_loop_pass(&self) -> Option<&Named<dyn LoopPass>> {
+    pub(crate) fn as_loop_pass(&self) -> Option<&Named<LoopPass>> {
         if let Action::Loop(pass) = &self.0 { Some(pass) } else { None }
     }
 }

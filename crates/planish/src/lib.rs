@@ -25,6 +25,7 @@ pub mod cli;
 mod diagnostic;
 mod formats;
 mod pipelines;
+pub mod prelude;
 mod registry;
 mod source;
 mod verification;
@@ -36,6 +37,14 @@ pub use planish_analysis as analysis;
 pub use planish_compat::{Dialect, strip_debug_info};
 pub use planish_ir as ir;
 pub use planish_pass as pass;
+pub use planish_text as text;
 pub use registry::registry;
 pub use source::Source;
 pub use verification::{VerifyEach, verify, verify_input};
+
+/// The whole `planish` tool, with the passes that `add_passes` registers built in. Call it from `main`.
+pub fn run_with(add_passes: impl FnOnce(&mut pass::Registry)) -> std::process::ExitCode {
+    let mut registry = registry();
+    add_passes(&mut registry);
+    cli::main(&registry)
+}

@@ -2,7 +2,7 @@
 
 use planish_ipo::Inliner;
 use planish_ir::Module;
-use planish_pass::{FunctionContext, ModuleContext, Registry, Step};
+use planish_pass::{FunctionContext, ModuleContext, PassResult, Registry, Step};
 use planish_scalar::lower_constant_intrinsics::lower_constant_intrinsics;
 use planish_scalar::{Loads, MemoryWork, cfg, clean_memory, simplify};
 
@@ -27,7 +27,7 @@ fn module(name: &str, engine: fn(&mut Module)) -> Step {
     .optimisation()
 }
 
-fn infallible(engine: fn(&mut FunctionContext<'_>)) -> impl planish_pass::FunctionPass {
+fn infallible(engine: fn(&mut FunctionContext<'_>)) -> impl Fn(&mut FunctionContext<'_>) -> PassResult {
     move |cx: &mut FunctionContext<'_>| {
         engine(cx);
         Ok(())
