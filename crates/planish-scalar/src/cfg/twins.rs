@@ -27,7 +27,7 @@ enum Word {
 fn contents(m: &Module, body: &Body, block: Block) -> Option<Vec<Word>> {
     let insts: SmallVec<[Inst; MAX_INSTS + 1]> = body.insts(block).take(MAX_INSTS + 1).collect();
     let is_comparable = |&inst: &Inst| match body.opcode(inst) {
-        Opcode::LandingPad | Opcode::Unreachable | Opcode::Resume | Opcode::Br => true,
+        Opcode::LandingPad | Opcode::Unreachable | Opcode::Resume | Opcode::Ret | Opcode::Br => true,
         _ => can_merge(m, body, inst),
     };
     (insts.len() <= MAX_INSTS && insts.iter().all(is_comparable)).then_some(())?;

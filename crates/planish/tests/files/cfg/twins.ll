@@ -38,3 +38,17 @@ c:
 done:
   ret void
 }
+
+define i32 @equal_returns(i1 %c, i1 %d, i32 %x) {
+entry:
+  br i1 %c, label %one, label %second
+second:
+  call void @may_throw(i32 1)
+  br i1 %d, label %other, label %different
+one:
+  ret i32 %x
+other:
+  ret i32 %x
+different:
+  ret i32 0
+}
