@@ -1,5 +1,7 @@
 //! What the chores need besides Rust, and installing it from Debian's packages.
 
+use std::env;
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
 use std::process::Command;
@@ -61,10 +63,11 @@ pub enum Probe {
 
 impl Probe {
     fn finds_it(self) -> bool {
-        let starts = |mut command: Command| command.arg("--version").input("").outcome().is_ok();
+        let path = env::var_os("PATH").unwrap_or_default();
+        let is_on_path = |program: &OsStr| env::split_paths(&path).any(|folder| folder.join(program).is_file());
         match self {
-            Probe::Llvm(release, tool) => starts(llvm_of(release, tool)),
-            Probe::Program(name) => starts(Command::new(name)),
+            Probe::Llvm(release, tool) => is_on_path(llvm_of(release, tool).get_program()),
+            Probe::Program(name) => is_on_path(name.as_ref()),
             Probe::LlvmHeaders => llvm_headers().is_ok_and(|folder| Path::new(&folder).join("llvm-c/Core.h").exists()),
             Probe::Header(name) => {
                 let source = format!("#if !__has_include(<{name}>)\n#error\n#endif\n");
