@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::appending::{check_appendable, keyed_entries};
 use crate::metadata::{FLAGS_LIST, NodeImporter, roots_of};
-use crate::resolve::{Selection, Verdict};
+use crate::resolve::{Selection, Verdict, comdat_of};
 use crate::translate::{Mapping, Translator};
 use crate::types::translate_type;
 use crate::{Error, Linker, carry};
@@ -61,17 +61,13 @@ impl Linker {
         Ok(plan.moves.iter().filter(|one| one.role == Role::Definition).map(|one| one.to).collect())
     }
 
-    /// Turns the members of comdats that have lost, and their aliases, into declarations.
+    /// Turns the members of comdats that have lost into declarations.
     fn drop_comdats(&mut self, comdats: &[ComdatId]) {
         if comdats.is_empty() {
             return;
         }
         let m = &mut self.module;
-        let is_member = |id| m.global(id).comdat.is_some_and(|comdat| comdats.contains(&comdat));
-        let is_lost = |&id: &GlobalId| match m.global(id).kind {
-            GlobalKind::Alias(target) => target.as_global().is_some_and(is_member),
-            _ => is_member(id),
-        };
+        let is_lost = |&id: &GlobalId| comdat_of(m, m.global(id)).is_some_and(|comdat| comdats.contains(&comdat));
         for id in m.globals().iter().copied().filter(is_lost).collect::<Vec<_>>() {
             if m.global(id).linkage.is_local() {
                 m.global_mut(id).comdat = None;

@@ -82,6 +82,19 @@ fn is_undefined(global: &Global) -> bool {
     global.is_declaration() || global.linkage == Linkage::AvailableExternally
 }
 
+/// An alias is in the comdat of what it points into.
+pub(crate) fn comdat_of<'a>(m: &'a Module, mut global: &'a Global) -> Option<ComdatId> {
+    // Input that was not verified may have a cycle of aliases.
+    for _ in m.globals() {
+        let GlobalKind::Alias(mut target) = global.kind else { break };
+        while let Some(expr) = m.as_expr(target) {
+            target = *expr.operands.first()?;
+        }
+        global = m.global(target.as_global()?);
+    }
+    global.comdat
+}
+
 fn is_link_once(global: &Global) -> bool {
     matches!(global.linkage, Linkage::LinkOnceAny | Linkage::LinkOnceOdr)
 }
@@ -97,7 +110,7 @@ impl<'a> Resolver<'a> {
             let global = source.global(id);
             let namesake = (!global.linkage.is_local()).then(|| result.global_named(source.bytes(global.name())));
             self.selection.namesakes[id] = namesake.flatten().filter(|&known| !result.global(known).linkage.is_local());
-            global.comdat.into_iter().for_each(|comdat| self.members[comdat].push(id));
+            comdat_of(source, global).into_iter().for_each(|comdat| self.members[comdat].push(id));
         }
     }
 
@@ -125,7 +138,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn winner_of(&self, global: &Global) -> Winner {
-        global.comdat.map_or(Winner::Input, |comdat| self.winners[comdat])
+        comdat_of(self.source, global).map_or(Winner::Input, |comdat| self.winners[comdat])
     }
 
     fn is_taken_outright(&mut self, id: GlobalId) -> Result<bool, Error> {
@@ -210,7 +223,7 @@ impl<'a> Resolver<'a> {
                 }
             }
             mentioned.clear();
-            let members = global.comdat.map(|comdat| std::mem::take(&mut self.members[comdat]));
+            let members = comdat_of(source, global).map(|comdat| std::mem::take(&mut self.members[comdat]));
             for member in members.into_iter().flatten().filter(|&member| is_link_once(source.global(member))) {
                 if self.is_taken_on_demand(member) {
                     self.take(member);

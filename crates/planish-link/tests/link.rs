@@ -89,6 +89,7 @@ fn comdats_go_whole_and_take_their_constructors_along() -> Result<()> {
         format!(
             "$guarded = comdat any\n$table = comdat largest
              @guarded = linkonce_odr global i32 {number}, comdat\n@guard = linkonce_odr global i8 {number}, comdat($guarded)
+             @guard_alias = linkonce_odr alias i8, ptr @guard
              @table = global [{number} x i8] zeroinitializer, comdat
              @llvm.global_ctors = appending global [2 x {{ i32, ptr, ptr }}] [
                {{ i32, ptr, ptr }} {{ i32 1, ptr @init, ptr @guarded }}, {{ i32, ptr, ptr }} {{ i32 2, ptr @own{number}, ptr null }}]
