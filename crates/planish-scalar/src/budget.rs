@@ -2,8 +2,9 @@
 
 use planish_ir::Opcode;
 
-/// What passing a block or an instruction that may touch memory costs. Any other instruction costs 1.
+/// What passing an instruction that may touch memory costs. Any other instruction costs 1.
 const ACCESS_WORK: usize = 4;
+const EDGE_WORK: usize = 6;
 /// The work that all searches may do in any function, and the work that each instruction adds to it.
 const BASE_WORK: usize = 5000;
 const WORK_PER_INSTRUCTION: usize = 40;
@@ -39,10 +40,10 @@ impl Budget {
         Some(!is_inert)
     }
 
-    /// Pays for an edge.
+    /// Pays for edges. A search ends at once at a join or fork that is too wide for it.
     #[inline]
-    pub fn pass_block(&mut self) -> Option<()> {
-        self.current = self.current.checked_sub(ACCESS_WORK)?;
+    pub fn pass_edges(&mut self, count: usize) -> Option<()> {
+        self.current = self.current.checked_sub(EDGE_WORK * count)?;
         Some(())
     }
 }

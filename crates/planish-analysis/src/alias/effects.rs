@@ -51,7 +51,7 @@ impl AliasAnalysis {
         };
         let mut access = ModRef::empty();
         if operation.opcode == VaArg || operation.access().ordering > AtomicOrdering::Unordered {
-            access = wanted & self.access_by_others(f, inst, location);
+            access = wanted & self.access_by_others(f, inst, location, true);
         }
         if !access.contains(direct & wanted)
             && f.location_of(inst).is_some_and(|own| self.alias(f, &own, location) != Alias::No)
@@ -61,9 +61,17 @@ impl AliasAnalysis {
         access
     }
 
-    /// How code that is not handed a pointer to `location` may access it, up to and during `inst`.
-    fn access_by_others(&mut self, f: FunctionView<'_>, inst: Inst, location: &MemoryLocation) -> ModRef {
+    /// How code that is not handed a pointer to `location` may access it, up to and during `inst`. The threads that meet
+    /// at a barrier often share what each has as a `noalias` argument.
+    fn access_by_others(
+        &mut self,
+        f: FunctionView<'_>,
+        inst: Inst,
+        location: &MemoryLocation,
+        is_barrier: bool,
+    ) -> ModRef {
         let mut access_to = |object: Object| match object.value.as_inst() {
+            _ if is_barrier && object.kind == ObjectKind::ExclusiveArgument => ModRef::all(),
             Some(local) if object.kind.is_local() && local != inst => self.escapes.access_escaped_by(f, local, inst),
             _ => ModRef::all(),
         };
@@ -102,7 +110,7 @@ impl AliasAnalysis {
             access -= ModRef::WRITE;
         }
         if !access.is_empty() {
-            access &= self.access_by_others(f, inst, location);
+            access &= self.access_by_others(f, inst, location, call.has(AttrKind::Convergent));
         }
         access | self.argument_access(f, &call, location, wanted - access)
     }

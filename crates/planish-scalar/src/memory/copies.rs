@@ -3,7 +3,7 @@
 use planish_analysis::{Alias, Contents, FunctionView, MemoryLocation, Transfer};
 use planish_ir::{
     Align, Attachments, AttrKind, AttrKinds, CaptureParts, Flags, Inst, Intrinsic, MdKind, ModRef, Opcode, Position,
-    TailKind, Value,
+    TailKind, Type, Value,
 };
 
 use super::{Cleaner, before, emit_transfer, whole};
@@ -106,7 +106,7 @@ impl Cleaner<'_> {
         if location.object == writer {
             return f.fresh_contents(writer).map(|contents| match contents {
                 Contents::Undefined => Origin::Undefined,
-                Contents::Zero => Origin::Filled(f.module.zero(planish_ir::Type::I8)),
+                Contents::Zero => Origin::Filled(f.module.zero(Type::I8)),
             });
         } else if f.lifetime_marker(writer) == Some((location.object, true)) {
             return Some(Origin::Undefined);

@@ -2,7 +2,7 @@
 
 use planish_analysis::fold::load_from_constant;
 use planish_analysis::{FunctionView, Transfer};
-use planish_ir::{Align, Block, Flags, Inst, Intrinsic, Opcode, Type, Value};
+use planish_ir::{Align, Block, Flags, Inst, Intrinsic, MdKind, Opcode, Type, Value};
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
@@ -62,10 +62,8 @@ fn fill_of(f: FunctionView<'_>, inst: Inst) -> Option<Fill> {
     };
     let end = location.offset.checked_add_unsigned(location.extent.bytes()?)?;
     let is_small = |offset: i64| i32::try_from(offset).is_ok();
-    (is_small(location.offset)
-        && is_small(end)
-        && f.body.attached(f.module, inst, planish_ir::MdKind::NONTEMPORAL).is_none())
-    .then_some(Fill { inst, base: location.base, byte, start: location.offset, end, align })
+    (is_small(location.offset) && is_small(end) && f.body.attached(f.module, inst, MdKind::NONTEMPORAL).is_none())
+        .then_some(Fill { inst, base: location.base, byte, start: location.offset, end, align })
 }
 
 fn repeated_byte(f: FunctionView<'_>, value: Value) -> Option<Value> {

@@ -1,9 +1,9 @@
 //! Removing a copy by giving its source and its target one place.
 
-use planish_analysis::{FunctionView, MemoryLocation, ObjectKind, Transfer};
+use planish_analysis::{FunctionView, MemoryLocation, ObjectKind, Transfer, UseEffect};
 use planish_ir::{
     Align, Allocation, Attachments, AttrKind, Block, CaptureParts, Effects, Flags, Inst, MdKind, ModRef, Opcode,
-    Operation, Value,
+    Operation, Use, Value,
 };
 use smallvec::SmallVec;
 
@@ -166,9 +166,7 @@ impl Cleaner<'_> {
             None => f.body.comes_before(inst, user),
         };
         let local = object.as_inst().filter(|_| f.object_kind(object).is_local());
-        let visit = |one: planish_ir::Use, effect: planish_analysis::UseEffect| {
-            (effect.captured.is_empty() || is_after(one.user)).then_some(())
-        };
+        let visit = |one: Use, effect: UseEffect| (effect.captured.is_empty() || is_after(one.user)).then_some(());
         local.and_then(|local| f.for_each_pointer_use(local, visit)).is_some()
     }
 

@@ -1,7 +1,7 @@
 //! The search forward from a point for anything that can see what a location holds there.
 
 use planish_analysis::{AliasAnalysis, FunctionView, MemoryLocation, ObjectKind, Transfer};
-use planish_ir::{AttrKind, Block, CaptureParts, Dominators, Effects, Inst, Opcode, SecondaryMap};
+use planish_ir::{AttrKind, Block, CaptureParts, Dominators, Edge, Effects, Inst, Opcode, SecondaryMap};
 
 use crate::budget::Budget;
 
@@ -89,7 +89,6 @@ impl Liveness {
     }
 
     fn enter(&mut self, question: &Question<'_>, block: Block, bytes: Bytes) -> Option<()> {
-        self.budget.pass_block()?;
         // Round a loop, the values that the address is made from would no longer be the same.
         if let Some((base, tree)) = question.location.base.as_inst().zip(question.dominators) {
             (!tree.dominates(block, question.f.body.block_of(base))).then_some(())?;
@@ -121,6 +120,10 @@ impl Liveness {
                 }
             }
         }
+        // A loop may run for ever, with the caller's memory as the store left it.
+        let is_loop = |edge: &Edge| question.dominators.is_some_and(|tree| tree.rank(edge.block) <= tree.rank(block));
+        self.budget.pass_edges(body.successors(block).len())?;
+        (question.fate.dies_on_return || !body.successors(block).iter().any(is_loop)).then_some(())?;
         body.successors(block).iter().try_for_each(|edge| self.enter(question, edge.block, bytes))
     }
 }

@@ -1,7 +1,7 @@
 //! Objects that are never read, and lifetimes in which nothing happens.
 
 use planish_analysis::{FunctionView, Transfer};
-use planish_ir::{Inst, Intrinsic, Opcode, Predicate, Use, Value};
+use planish_ir::{AttrKind, Inst, Intrinsic, Opcode, Predicate, Use, Value};
 use smallvec::SmallVec;
 
 use super::Cleaner;
@@ -43,7 +43,7 @@ fn role(f: FunctionView<'_>, object: Inst, Use { user, index }: Use) -> Option<R
 fn may_be_refused(f: FunctionView<'_>, object: Inst) -> bool {
     f.body.call(f.module, object).is_some_and(|call| {
         let is_valid = |&align| f.module.as_u64(align).is_some_and(u64::is_power_of_two);
-        let is_alignment = |index| call.param_has(index, planish_ir::AttrKind::AllocAlign);
+        let is_alignment = |index| call.param_has(index, AttrKind::AllocAlign);
         call.arguments().iter().enumerate().any(|(index, argument)| is_alignment(index) && !is_valid(argument))
     })
 }

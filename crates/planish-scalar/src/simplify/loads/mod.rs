@@ -150,7 +150,9 @@ impl Simplifier<'_> {
     pub(super) fn note_writes_of_call(&mut self, call: Inst, memory: MemoryEffects) {
         let (f, loads) = (FunctionView::new(self.m, self.id, self.body), &mut self.scratch.loads);
         if self.loads == Loads::Kept {
-        } else if f.transfer(call).is_some() {
+            return;
+        }
+        if f.transfer(call).is_some() {
             loads.touch(f, &f.transfer_location(call, Transfer::TARGET));
         } else if f.is_heap_allocation(call) {
             loads.touch(f, &f.location(call.into(), Extent::Onward, Attachments::EMPTY));

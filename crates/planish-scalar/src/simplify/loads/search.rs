@@ -99,6 +99,7 @@ impl Search {
             Scan::Keeps => {
                 let edges = 0..f.body.predecessors(f.body.block_of(query.inst)).len();
                 !edges.is_empty()
+                    && self.budget.pass_edges(edges.len()).is_some()
                     && edges.into_iter().all(|edge| self.find_along(f, alias, query, edge))
                     && self.is_worthwhile()
             }
@@ -133,7 +134,9 @@ impl Search {
                 Scan::Defines(Source::Within { access, value, .. }) if access == query.inst && value == access => {}
                 Scan::Defines(source) => self.found.push((block, source)),
                 Scan::Keeps if block != Block::ENTRY && block != f.body.block_of(query.inst) => {
-                    (0..f.body.predecessors(block).len()).try_for_each(|edge| self.cross(f, block, edge, &location))?;
+                    let edges = f.body.predecessors(block).len();
+                    self.budget.pass_edges(edges)?;
+                    (0..edges).try_for_each(|edge| self.cross(f, block, edge, &location))?;
                 }
                 Scan::Keeps | Scan::Unknown => return None,
             }
@@ -144,7 +147,6 @@ impl Search {
     /// Goes on to the end of one predecessor of `block`. That fails if it has been reached with another address.
     #[inline]
     fn cross(&mut self, f: FunctionView<'_>, block: Block, edge: usize, location: &MemoryLocation) -> Option<()> {
-        self.budget.pass_block()?;
         let Edge { block: source, .. } = f.body.predecessors(block)[edge];
         let location = along_edge(f, block, edge, location)?;
         let (mark, address) = (&mut self.marks[source], Some((location.base, location.offset)));

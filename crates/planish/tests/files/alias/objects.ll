@@ -75,3 +75,26 @@ define i32 @may_alias_through_a_result() {
   %v = load i32, ptr %local
   ret i32 %v
 }
+
+declare void @barrier() convergent
+
+define i32 @apart_as_it_is_exclusive(ptr noalias %p) {
+  store i32 1, ptr %p
+  call void @opaque()
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+define i32 @may_be_shared_at_a_barrier(ptr noalias %p) {
+  store i32 1, ptr %p
+  call void @barrier()
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+define i32 @may_be_shared_at_a_fence(ptr noalias %p) {
+  store i32 1, ptr %p
+  fence acquire
+  %v = load i32, ptr %p
+  ret i32 %v
+}

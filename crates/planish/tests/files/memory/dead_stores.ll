@@ -77,3 +77,14 @@ define i1 @never_read(ptr %source) {
   call void @_ZdlPv(ptr %direct)
   ret i1 %failed
 }
+
+define void @kept_before_a_loop_with_no_end(ptr %p, i1 %c) {
+entry:
+  store i32 1, ptr %p
+  br i1 %c, label %spin, label %done
+spin:
+  br label %spin
+done:
+  store i32 2, ptr %p
+  ret void
+}
