@@ -139,7 +139,9 @@ impl Simplifier<'_> {
             .is_some_and(|load| f.strip_offsets(f.body.operand(load, 0)) == (location.base, location.offset));
         let is_known = match is_loaded_from_there {
             true => loads.search.find(f, alias, query),
-            false => loads.search.find_nearby(f, alias, query),
+            false => {
+                self.loads == Loads::PartlyRedundant && value.is_constant() && loads.search.find_nearby(f, alias, query)
+            }
         };
         if is_known && loads.search.found().iter().all(|&(_, source)| source.is(value)) {
             self.erase(store);

@@ -8,9 +8,9 @@ use crate::budget::Budget;
 use crate::simplify::Loads;
 
 /// The work that one search may do.
-const WORK_PER_SEARCH: usize = 300;
+const WORK_PER_SEARCH: usize = 120;
 /// The same, when partly redundant loads are looked for too.
-const WORK_PER_THOROUGH_SEARCH: usize = 1200;
+const WORK_PER_THOROUGH_SEARCH: usize = 800;
 /// How far before a store the load that it copies may be.
 const MAX_COPY_DISTANCE: usize = 12;
 

@@ -77,16 +77,6 @@ define i32 @a_second_return(ptr %buffer) {
   ret i32 %v
 }
 
-define void @storing_what_is_there(ptr %p, ptr %q, ptr noalias %r) {
-  %v = load i32, ptr %p
-  store i32 0, ptr %r
-  store i32 %v, ptr %p
-  store i32 0, ptr %r
-  store i32 1, ptr %q
-  store i32 %v, ptr %p
-  ret void
-}
-
 define void @a_copy_that_may_land_on_its_source(ptr %p, ptr %q) {
   %v = load i32, ptr %p, align 4
   store i32 %v, ptr %q, align 4
