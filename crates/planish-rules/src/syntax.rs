@@ -124,7 +124,6 @@ impl Predicate {
             Change::Inverse => [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt],
             Change::Swapped => [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle],
             Change::Unsigned => [Eq, Ne, Ult, Ule, Ugt, Uge, Ult, Ule, Ugt, Uge],
-            Change::Signed => [Eq, Ne, Slt, Sle, Sgt, Sge, Slt, Sle, Sgt, Sge],
         };
         table[self as usize]
     }
@@ -136,7 +135,6 @@ pub enum Change {
     Inverse,
     Swapped,
     Unsigned,
-    Signed,
 }
 
 /// The predicates that a rule's predicate variable stands for. The variable's name says which.
@@ -288,33 +286,23 @@ impl Expr {
 pub enum Fact {
     /// `non_negative(x)`.
     NonNegative,
-    /// `non_zero(x)`.
-    NonZero,
-    /// `zero_at(x, C)`: `x & C` is zero.
-    ZeroAt,
-    /// `well_defined(x)`: neither poison nor undef.
-    WellDefined,
     /// `good_width(x, y)`: arithmetic in the type of `x` suits the target as well as in that of `y`.
     GoodWidth,
 }
 
 impl Fact {
-    pub(crate) const ALL: [Fact; 5] =
-        [Fact::NonNegative, Fact::NonZero, Fact::ZeroAt, Fact::WellDefined, Fact::GoodWidth];
+    pub(crate) const ALL: [Fact; 2] = [Fact::NonNegative, Fact::GoodWidth];
 
     /// The name in rules, which is also that of the method that the matcher calls.
     pub fn name(self) -> &'static str {
         match self {
             Fact::NonNegative => "non_negative",
-            Fact::NonZero => "non_zero",
-            Fact::ZeroAt => "zero_at",
-            Fact::WellDefined => "well_defined",
             Fact::GoodWidth => "good_width",
         }
     }
 
     pub(crate) fn arity(self) -> usize {
-        if matches!(self, Fact::ZeroAt | Fact::GoodWidth) { 2 } else { 1 }
+        if self == Fact::GoodWidth { 2 } else { 1 }
     }
 }
 

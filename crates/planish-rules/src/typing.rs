@@ -3,7 +3,7 @@
 //! The pattern is typed first, which gives what valid IR guarantees. Whatever the result, the conditions and the width
 //! prefixes add to that is left for the matcher to check.
 
-use crate::syntax::{Comparison, Condition, Expr, Fact, Kind, Op, Rule, RuleType};
+use crate::syntax::{Comparison, Condition, Expr, Kind, Op, Rule, RuleType};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The width of constants that nothing else constrains, as in `width(x) <u 8`.
@@ -57,7 +57,7 @@ fn check_form(rule: &Rule) -> Result<(), String> {
     }
     let well_formed = |condition: &Condition| match condition {
         Condition::Holds(expr) => expr.is_constant(),
-        Condition::Fact(Fact::ZeroAt, arguments) => arguments[0].binding().is_some() && arguments[1].is_constant(),
+
         Condition::Fact(_, arguments) => arguments.iter().all(|argument| argument.binding().is_some()),
     };
     if !rule.conditions.iter().all(well_formed) {
@@ -142,7 +142,7 @@ impl Unifier {
         expressions(condition).iter_mut().try_for_each(|expr| self.infer(expr))?;
         match condition {
             Condition::Holds(expr) => self.fix(expr.ty, 1),
-            Condition::Fact(Fact::ZeroAt, arguments) => self.unify(arguments[0].ty, arguments[1].ty),
+
             Condition::Fact(..) => Ok(()),
         }
     }
@@ -197,7 +197,7 @@ fn mark_opaque(rule: &mut Rule) {
     for condition in &rule.conditions {
         match condition {
             Condition::Holds(expr) => pending.push(expr),
-            Condition::Fact(Fact::WellDefined, _) => {}
+
             Condition::Fact(_, arguments) => arguments.iter().for_each(|argument| computed[argument.ty] = true),
         }
     }

@@ -9,7 +9,7 @@ const RIGHT: [&str; 7] = [
     "(x +nsw 1) >s x => true if width(x) >u 1",
     "x *nuw? C => x <<nuw? cttz(C) if ctpop(C) == 1",
     "zext(x) CMP zext(y) => x CMP.unsigned y",
-    "a && b => a & b if well_defined(b)",
+    "a & b => a && b",
     "x /s C => x /u C if C >s 0, non_negative(x)",
     "(x << C1) | (x >>u C2) => fshl(x, x, C1) if C1 + C2 == WIDTH",
 ];

@@ -33,8 +33,7 @@ impl Refinement {
         let rule = instance.rule;
         let mut builder = Builder { formula: Formula::default(), instance };
         let assumed = builder.conditions();
-        let mut result_uses = builder.uses(&rule.result);
-        result_uses.retain(|name, _| !builder.is_well_defined(name));
+        let result_uses = builder.uses(&rule.result);
         let mut each_its_own = result_uses.iter().map(|(&name, &count)| (name, (0..count).collect())).collect();
         let result = builder.meaning(&rule.result, &mut each_its_own);
 
@@ -94,11 +93,6 @@ impl<'a> Builder<'a> {
         uses
     }
 
-    fn is_well_defined(&self, name: &str) -> bool {
-        let says_so = |condition: &Condition| matches!(condition, Condition::Fact(Fact::WellDefined, arguments) if arguments[0].binding() == Some(name));
-        self.instance.rule.conditions.iter().any(says_so)
-    }
-
     fn conditions(&mut self) -> Term {
         let mut all = self.formula.truth(true);
         for condition in &self.instance.rule.conditions {
@@ -111,23 +105,17 @@ impl<'a> Builder<'a> {
         all
     }
 
-    /// An analysis may claim anything about the bits of poison.
     fn fact(&mut self, fact: Fact, arguments: &'a [Expr]) -> Term {
-        let value = self.meaning(&arguments[0], &mut Choices::new());
-        let contradicted = match fact {
-            Fact::GoodWidth => return self.formula.truth(true),
-            Fact::WellDefined => return self.formula.not(value.poison),
-            Fact::NonNegative => self.formula.with_number(Binary::Slt, value.bits, 0),
-            Fact::NonZero => self.formula.with_number(Binary::Equal, value.bits, 0),
-            Fact::ZeroAt => {
-                let mask = self.meaning(&arguments[1], &mut Choices::new()).bits;
-                let either = self.formula.binary(Binary::Or, value.bits, mask);
-                let just_one = self.formula.binary(Binary::Xor, value.bits, mask);
-                self.formula.differ(either, just_one)
+        match fact {
+            Fact::GoodWidth => self.formula.truth(true),
+            // An analysis may claim anything about the bits of poison.
+            Fact::NonNegative => {
+                let value = self.meaning(&arguments[0], &mut Choices::new());
+                let is_negative = self.formula.with_number(Binary::Slt, value.bits, 0);
+                let holds = self.formula.not(is_negative);
+                self.formula.or(holds, value.poison)
             }
-        };
-        let holds = self.formula.not(contradicted);
-        self.formula.or(holds, value.poison)
+        }
     }
 
     fn fails_to_refine(&mut self, pattern: Meaning, result: Meaning) -> Term {

@@ -19,13 +19,6 @@ impl Solver {
         Ok(Solver { z3: ContextBuilder::new().solver("z3").solver_args(["-smt2", "-in"]).build()?, effort })
     }
 
-    /// The release of Z3, such as `4.8.12`.
-    pub fn version(&mut self) -> io::Result<String> {
-        self.z3.raw_send(self.z3.atom("(get-info :version)"))?;
-        let answer = self.z3.raw_recv()?;
-        Ok(self.z3.display(answer).to_string().chars().filter(|&c| c.is_ascii_digit() || c == '.').collect())
-    }
-
     /// Whether `rule` was proved at all mixes of `widths`; false if the solver gave up on one.
     pub fn prove(&mut self, rule: &Rule, widths: &[u32]) -> Result<bool, Failure> {
         for instance in Instance::all(rule, widths) {

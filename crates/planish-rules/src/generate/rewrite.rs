@@ -3,7 +3,7 @@
 //! `v` holds the values of the pattern as written, `wn` is the width of type n, and `p` is the predicate variable.
 
 use super::{Code, comma_separated};
-use crate::syntax::{Apply, Comparison, Condition, Expr, Fact, Flag, Kind, Literal, Op, Rule, cast_orders};
+use crate::syntax::{Apply, Comparison, Condition, Expr, Flag, Kind, Literal, Op, Rule, cast_orders};
 
 pub(super) fn write(code: &mut Code, index: usize, rule: &Rule) {
     let predicate = if rule.family().is_some() { ", p: Predicate" } else { "" };
@@ -79,9 +79,7 @@ impl Writer<'_> {
             let test = match condition {
                 Condition::Holds(expr) => format!("k::holds({})", self.constant(expr)),
                 Condition::Fact(fact, arguments) => {
-                    let second = |expr| if *fact == Fact::ZeroAt { self.constant(expr) } else { self.named(expr) };
-                    let arguments = [self.named(&arguments[0])].into_iter().chain(arguments.get(1).map(second));
-                    format!("cx.{}({})", fact.name(), comma_separated(arguments))
+                    format!("cx.{}({})", fact.name(), comma_separated(arguments.iter().map(|it| self.named(it))))
                 }
             };
             self.require(test);

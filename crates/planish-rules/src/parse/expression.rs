@@ -219,7 +219,7 @@ fn comparison(token: &str) -> Option<Comparison> {
         "inverse" => Some(Change::Inverse),
         "swapped" => Some(Change::Swapped),
         "unsigned" => Some(Change::Unsigned),
-        "signed" => Some(Change::Signed),
+
         _ => return None,
     };
     Some(Comparison::Variable(family, change))

@@ -96,7 +96,7 @@ impl<'a> Program<'a> {
             Kind::Literal(Literal::SignedMin) => self.m.int(Int::signed_min(width)),
             Kind::Literal(Literal::SignedMax) => self.m.int(Int::signed_max(width)),
             Kind::Literal(Literal::Width) => self.m.int(Int::new(width, width.into())),
-            Kind::WidthOf(_) => unimplemented!("no pattern asks for a width"),
+            Kind::WidthOf(_) => unreachable!("no pattern asks for a width"),
             Kind::Apply(apply) => {
                 let operands: Vec<Value> = apply.operands.iter().map(|it| self.build(sample, it, names)).collect();
                 self.apply(sample, apply, Type::int(width), operands, expr.is_constant())

@@ -8,8 +8,6 @@ use super::files::rule_set;
 
 /// The work that Z3 may spend on one query, in its own units.
 const EFFORT: u32 = 1_000_000;
-/// The release of Z3 that `unfinished.txt` is about.
-const LISTED_VERSION: &str = "4.8.12";
 
 #[test]
 fn every_rule_holds_at_small_widths() {
@@ -38,8 +36,12 @@ fn every_rule_holds_at_real_widths() {
     };
     let unfinished: String = set.rules().par_chunks(32).map(prove_batch).collect();
     assert!(unfinished.lines().count() < set.rules().len() / 3, "z3 finishes too few rules:\n{unfinished}");
-    // What is finished within the effort differs between releases of Z3.
-    if Solver::start(EFFORT).unwrap().version().unwrap() == LISTED_VERSION {
-        expect_file!["unfinished.txt"].assert_eq(&unfinished);
+    if std::env::var_os("UPDATE_EXPECT").is_some() {
+        return expect_file!["unfinished.txt"].assert_eq(&unfinished);
     }
+    // Just where Z3 gives up differs between its releases, so only a rule that it finds hard must be on the list.
+    let is_listed = |rule: &str| include_str!("unfinished.txt").contains(rule);
+    let hard = unfinished.lines().filter_map(|line| line.strip_prefix("i4  ").or(line.strip_prefix("i8  ")));
+    let unlisted: Vec<&str> = hard.filter(|rule| !is_listed(rule)).collect();
+    assert!(unlisted.is_empty(), "list these by running with UPDATE_EXPECT=1: {unlisted:#?}");
 }

@@ -76,4 +76,10 @@ define i64 @small_division(i32 %x, i16 %y) {
   ret i64 %quotient
 }
 
+define i1 @chain_is_not_regrouped(i1 %a, i1 %b, i1 %c) {
+  %rest = select i1 %b, i1 true, i1 %c
+  %any = select i1 %a, i1 true, i1 %rest
+  ret i1 %any
+}
+
 !0 = !{!"branch_weights", i32 1, i32 100}
