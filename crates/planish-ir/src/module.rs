@@ -130,6 +130,11 @@ impl Module {
         self.globals.get_mut(id.index()).expect("the global belongs to this module")
     }
 
+    /// A global's name, for messages.
+    pub fn name_of(&self, id: GlobalId) -> std::borrow::Cow<'_, str> {
+        self.text(self.global(id).name)
+    }
+
     /// The global with this name. Requests that have not been settled are not seen.
     pub fn global_named(&self, name: impl AsRef<[u8]>) -> Option<GlobalId> {
         self.global_by_symbol(self.find_symbol(name.as_ref())?)

@@ -53,7 +53,7 @@ impl PassError {
     }
 
     pub(crate) fn locate(mut self, m: &Module, function: GlobalId) -> PassError {
-        self.0.function.get_or_insert_with(|| m.text(m.global(function).name()).into());
+        self.0.function.get_or_insert_with(|| m.name_of(function).into());
         self
     }
 }

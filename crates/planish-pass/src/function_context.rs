@@ -87,7 +87,7 @@ impl<'a> FunctionContext<'a> {
 
     /// The function's name, for messages.
     pub fn name(&self) -> Cow<'a, str> {
-        self.module.text(self.module.global(self.id).name())
+        self.module.name_of(self.id)
     }
 
     /// A builder that inserts before `inst`. In a function with debug info it always has a location, as calls must.

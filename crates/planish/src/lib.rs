@@ -24,6 +24,7 @@
 pub mod cli;
 mod diagnostic;
 mod formats;
+mod inspect;
 mod pipelines;
 pub mod prelude;
 mod registry;

@@ -6,6 +6,7 @@ use planish_pass::{FunctionContext, ModuleContext, PassResult, Registry, Step};
 use planish_scalar::lower_constant_intrinsics::lower_constant_intrinsics;
 use planish_scalar::{Loads, MemoryWork, cfg, clean_memory, simplify};
 
+use crate::inspect;
 use crate::pipelines::OptLevel;
 
 /// A function optimisation that cannot fail.
@@ -37,6 +38,8 @@ fn infallible(engine: fn(&mut FunctionContext<'_>)) -> impl Fn(&mut FunctionCont
 fn passes() -> Vec<Step> {
     vec![
         crate::verification::verify_step(),
+        Step::module("dot-cfg", inspect::dot_cfg),
+        Step::module("dot-callgraph", inspect::dot_call_graph),
         // Scalar.
         function("no-op-function", |_| {}),
         function("instsimplify", |cx| simplify(cx, Loads::Kept)),
@@ -101,6 +104,7 @@ pub fn registry() -> Registry {
         let threshold = Some(threshold).filter(|_| parameters.switch("only-mandatory") != Some(true));
         Ok(Step::call_graph("inline", Inliner { threshold }))
     });
+    registry.add_with("print", inspect::print);
     registry.add_pipeline("default", |parameters| Ok(parameters.rest().join(";").parse::<OptLevel>()?.pipeline()));
     registry
 }

@@ -120,7 +120,7 @@ impl Walk {
         let m = cx.function.module;
         let Some(callee) = self.callee_of(cx, site.call) else { return };
         let caller = FunctionView::new(m, cx.function.id, cx.function.body);
-        let name = |id| format!("'{}'", m.text(m.global(id).name()));
+        let name = |id| format!("'{}'", m.name_of(id));
         let verdict = if !splice::is_possible(caller, site.call, callee) {
             Err("the form of the call does not allow it")
         } else if !self.is_worthwhile(caller, site, callee, &mut scratch.cost) {

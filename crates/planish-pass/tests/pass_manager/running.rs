@@ -17,7 +17,7 @@ fn run(text: &str, threads: usize, steps: Vec<Step>) -> Result<String, String> {
 }
 
 fn name(cx: &FunctionContext<'_>) -> String {
-    cx.module.text(cx.module.global(cx.id).name()).into_owned()
+    cx.name().into_owned()
 }
 
 /// Functions that are large enough to be handed to threads one by one.
@@ -189,5 +189,57 @@ fn a_function_sees_exactly_its_callees_of_lower_rank() {
         run(text, threads, vec![Step::devirtualise(3, vec![Step::call_graph("watch", Watcher(log.clone()))])]).unwrap();
         log.lock().unwrap().sort();
         assert_eq!(*log.lock().unwrap(), ["even", "late", "odd even", "top even", "top even late"]);
+    }
+}
+
+#[test]
+fn sccs_are_swept_callees_first_and_facts_outlive_their_pass() {
+    let text = "
+        define void @top() { call void @even() ret void }
+        define void @even() { call void @odd() ret void }
+        define void @odd() { call void @even() ret void }";
+    let survey = Step::module("survey", |cx| {
+        let sizes = cx.sweep_sccs(|scc| Ok(scc.members().len()))?;
+        cx.publish(sizes);
+        Ok(())
+    });
+    let read = Step::function("read", |cx| Err(PassError::new(format_args!("{:?}", cx.fact::<Vec<usize>>()))));
+    assert_eq!(run(text, 4, vec![survey, read]).unwrap_err(), "pass 'read' failed on function @top: Some([2, 1])");
+}
+
+#[test]
+fn a_pipeline_that_keeps_growing_the_module_is_stopped() {
+    let double = Step::function("double", |cx| {
+        for _ in 0..cx.body.live_inst_count() {
+            cx.body.before(cx.module, cx.body.terminator(Block::ENTRY)).freeze(Value::TRUE);
+        }
+        Ok(())
+    });
+    let error = run("define void @f() { ret void }", 1, vec![double; 100]).unwrap_err();
+    assert!(error.starts_with("pass 'double' failed on function @f: the module keeps growing"), "{error}");
+}
+
+#[test]
+fn inserted_calls_have_a_location_and_special_lists_grow() {
+    let text = r#"
+        @llvm.used = appending global [1 x ptr] [ptr @f], section "llvm.metadata"
+        define void @f() !dbg !0 { ret void }
+        define void @g() { ret void }
+        !0 = distinct !DISubprogram(name: "f")"#;
+    let instrument = Step::module("instrument", |cx| {
+        let g = cx.module.global_named("g").unwrap();
+        cx.sweep_functions(|cx| Ok(cx.at_entry().call(g, &[])))?;
+        cx.module.add_constructor(g, 7);
+        cx.module.add_to_used(&[g]);
+        Ok(())
+    });
+    let output = run(text, 1, vec![instrument]).unwrap();
+    for expected in [
+        "@llvm.used = appending global [2 x ptr] [ptr @f, ptr @g], section \"llvm.metadata\"",
+        "@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 7, ptr @g, ptr null }]",
+        "call void @g(), !dbg !1",
+        "!1 = !DILocation(line: 0, scope: !0)",
+    ] {
+        assert!(output.contains(expected), "no {expected} in {output}");
     }
 }

@@ -114,3 +114,22 @@ fn a_note_says_why_an_optimisation_skipped_everything() {
     assert!(folder.says("opt o0.ll -disable-output -mem2reg", 0).contains("'mem2reg' skips every function"));
     assert_eq!(folder.planish("opt o0.ll -disable-output -O2").outcome().unwrap().stderr, "");
 }
+
+#[test]
+fn graphs_are_printed_and_drawn_with_names_kept_as_text() {
+    let text = r#"define void @"../a\22b"(i1 %c) {
+        br label %spin
+      spin:
+        call void @"../a\22b"(i1 %c)
+        br i1 %c, label %spin, label %done
+      done:
+        ret void
+    }"#;
+    let folder = Folder::new().with("odd.ll", text);
+    assert_eq!(
+        folder.says("opt odd.ll -disable-output -passes=print<domtree>,print<loops>,dot-cfg,dot-callgraph", 0),
+        "@../a\\\"b:\n  spin is dominated by (entry)\n  done is dominated by spin\n@../a\\\"b:\n  loop at depth 1: spin\n"
+    );
+    assert!(folder.text_of("...ab-0.dot").contains("  block1 -> block1\n  block1 -> block2\n"));
+    assert!(folder.text_of("callgraph.dot").ends_with("  0 [label=\"../a\\\"b\"]\n  0 -> 0\n}\n"));
+}

@@ -10,7 +10,6 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
-use planish_ir::{GlobalId, Module};
 use planish_pass::{Observer, Registry, Unit};
 
 pub(super) use self::statistics::time_report;
@@ -72,13 +71,9 @@ fn lists(names: &[String], pass: &str) -> bool {
     names.iter().any(|name| name == bare(pass))
 }
 
-fn name_of(m: &Module, id: GlobalId) -> String {
-    m.text(m.global(id).name()).into_owned()
-}
-
 fn title(unit: Unit<'_>) -> String {
     match unit {
         Unit::Module(_) => "[module]".to_owned(),
-        Unit::Function { module, id, .. } => name_of(module, id).escape_debug().to_string(),
+        Unit::Function { module, id, .. } => module.name_of(id).escape_debug().to_string(),
     }
 }

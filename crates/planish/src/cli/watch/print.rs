@@ -6,7 +6,7 @@ use anyhow::Result;
 use planish_pass::{Event, Observer, Outcome, PassResult, Registry, Unit};
 use planish_text::{function_to_string, module_to_string};
 
-use super::{Watcher, lists, lock, name_of, title};
+use super::{Watcher, lists, lock, title};
 use crate::cli::say;
 
 #[derive(clap::Args)]
@@ -70,7 +70,7 @@ impl Printer<'_> {
                 let functions = filter.iter().filter_map(|name| m.global_named(name));
                 functions.filter_map(|id| Some(function_to_string(m, id, Some(m.body(id)?)))).collect()
             }
-            Unit::Function { module, id, .. } if !filter.is_empty() && !filter.contains(&name_of(module, id)) => {
+            Unit::Function { module, id, .. } if !filter.is_empty() && !filter.contains(&module.name_of(id).into()) => {
                 return None;
             }
             Unit::Function { module, id, body } => function_to_string(module, id, Some(body)),
