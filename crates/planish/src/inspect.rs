@@ -19,7 +19,8 @@ pub(crate) fn print(parameters: &mut Parameters<'_>) -> Result<Step, String> {
         _ => return Err("expected 'domtree', 'loops' or nothing".to_owned()),
     };
     Ok(Step::module("print", move |cx| {
-        let texts = cx.sweep_functions(|cx| Ok(format!("@{}:\n{}", cx.name().escape_debug(), describe(cx, &Blocks::of(cx)))))?;
+        let texts =
+            cx.sweep_functions(|cx| Ok(format!("@{}:\n{}", cx.name().escape_debug(), describe(cx, &Blocks::of(cx)))))?;
         texts.iter().for_each(|(_, text)| eprint!("{text}"));
         Ok(())
     }))
@@ -36,7 +37,8 @@ struct Blocks(SecondaryMap<Block, String>);
 impl Blocks {
     fn of(cx: &FunctionContext<'_>) -> Blocks {
         let text = function_to_string(cx.module, cx.id, Some(cx.body));
-        let inside = text.split_once(" {\n").and_then(|(_, rest)| rest.rsplit_once("\n}")).map_or("", |(inside, _)| inside);
+        let inside =
+            text.split_once(" {\n").and_then(|(_, rest)| rest.rsplit_once("\n}")).map_or("", |(inside, _)| inside);
         let mut blocks = SecondaryMap::new();
         for (block, text) in cx.body.blocks().zip(inside.split("\n\n")) {
             blocks[block] = if text.starts_with(' ') { format!("(entry):\n{text}") } else { text.to_owned() };
@@ -51,7 +53,9 @@ impl Blocks {
 
 fn dominator_tree(cx: &FunctionContext<'_>, blocks: &Blocks) -> String {
     let tree = cx.analysis::<Dominators>();
-    let line = |&block: &Block| Some(format!("  {} is dominated by {}\n", blocks.label(block), blocks.label(tree.parent(block)?)));
+    let line = |&block: &Block| {
+        Some(format!("  {} is dominated by {}\n", blocks.label(block), blocks.label(tree.parent(block)?)))
+    };
     tree.preorder().iter().filter_map(line).collect()
 }
 
@@ -78,14 +82,19 @@ fn store(path: &str, lines: impl Iterator<Item = String>) -> PassResult {
 pub(crate) fn dot_cfg(cx: &mut ModuleContext<'_>) -> PassResult {
     let graphs = cx.sweep_functions(|cx| {
         let (blocks, body) = (Blocks::of(cx), &*cx.body);
-        let nodes = body.blocks().map(|block| format!("  {block} [label={}]\n", quoted(&format!("{}\n", blocks.0[block]))));
-        let edges = body.blocks().flat_map(|from| body.successors(from).iter().map(move |to| format!("  {from} -> {}\n", to.block)));
+        let nodes =
+            body.blocks().map(|block| format!("  {block} [label={}]\n", quoted(&format!("{}\n", blocks.0[block]))));
+        let edges = body
+            .blocks()
+            .flat_map(|from| body.successors(from).iter().map(move |to| format!("  {from} -> {}\n", to.block)));
         Ok(nodes.chain(edges).collect::<Vec<_>>())
     })?;
     graphs.into_iter().enumerate().try_for_each(|(position, (id, lines))| {
         let name = cx.module.name_of(id);
-        let stem: String = name.chars().filter(|&c| c.is_ascii_alphanumeric() || "_.$".contains(c)).take(MAX_FILE_STEM).collect();
-        let path = if stem == name && !stem.is_empty() { format!(".{stem}.dot") } else { format!(".{stem}-{position}.dot") };
+        let stem: String =
+            name.chars().filter(|&c| c.is_ascii_alphanumeric() || "_.$".contains(c)).take(MAX_FILE_STEM).collect();
+        let path =
+            if stem == name && !stem.is_empty() { format!(".{stem}.dot") } else { format!(".{stem}-{position}.dot") };
         store(&path, lines.into_iter())
     })
 }
@@ -97,7 +106,8 @@ pub(crate) fn dot_call_graph(cx: &mut ModuleContext<'_>) -> PassResult {
     let (functions, mut numbers) = (Vec::from_iter(m.globals().iter().copied().filter(is_shown)), SecondaryMap::new());
     functions.iter().enumerate().for_each(|(number, &id)| numbers[id] = Some(number));
     let lines = functions.iter().enumerate().map(|(number, &id)| {
-        let callees: std::collections::BTreeSet<usize> = graph.callees(id).iter().filter_map(|&callee| numbers[callee]).collect();
+        let callees: std::collections::BTreeSet<usize> =
+            graph.callees(id).iter().filter_map(|&callee| numbers[callee]).collect();
         let edges: String = callees.iter().map(|callee| format!("  {number} -> {callee}\n")).collect();
         format!("  {number} [label={}]\n{edges}", quoted(&m.name_of(id)))
     });

@@ -114,11 +114,22 @@ pub(super) struct DebugInfo {
     trailing: SecondaryMap<Block, RecordList>,
     /// What stands for an instruction once it is erased.
     replacements: SecondaryMap<Inst, Option<Value>>,
+    /// How many records there were when an instruction's block was last bypassed, and the highest such number.
+    pub bypassed_at: SecondaryMap<Inst, u32>,
+    pub latest_bypass: u32,
     /// The version of the body when its records were last settled, unless they have been edited since.
     settled_version: Option<u64>,
 }
 
 impl DebugInfo {
+    pub fn record_count(&self) -> u32 {
+        self.records.len() as u32
+    }
+
+    pub fn replacement(&self, inst: Inst) -> Option<Value> {
+        self.replacements[inst]
+    }
+
     fn join(&mut self, front: RecordList, back: RecordList) -> RecordList {
         match front.last.expand() {
             Some(last) if back.first.is_some() => {
@@ -315,7 +326,10 @@ impl Body {
         }
         let attached: Vec<RecordId> = self.all_insts().flat_map(|inst| self.record_ids(inst)).collect();
         let mut records = std::mem::take(&mut self.debug.records);
-        attached.into_iter().for_each(|id| self.salvage(m, &mut records[id].0));
+        for id in attached {
+            self.drop_bypassed_values(m, id, &mut records[id].0);
+            self.salvage(m, &mut records[id].0);
+        }
         self.debug.records = records;
 
         let redundant = self.redundant_records(m);

@@ -1,5 +1,6 @@
 //! A function's body: dense arenas of instructions, operands and blocks, with no link to any other body.
 
+mod bypass;
 mod cfg;
 mod copy;
 mod debug;

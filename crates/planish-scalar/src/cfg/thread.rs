@@ -17,7 +17,7 @@ const MAX_BASIC_COST: u32 = 1;
 const SWITCH_BONUS: u32 = 6;
 /// The most instructions in a copied block, phis and free ones included.
 const MAX_INSTS: usize = 48;
-/// How many blocks after a copied one have their debug records mended.
+/// How many blocks after a copied one have their debug records mended. Those further on lose their values.
 const MAX_MENDED_BLOCKS: usize = 16;
 
 /// What stands for each instruction of a block in its copy.
@@ -63,6 +63,19 @@ fn mend_records(m: &Module, body: &mut Body, block: Block, start: Block, phis: &
             }
         }
     }
+}
+
+/// Some of the blocks that only `block` leads to.
+fn dominated_by(body: &Body, block: Block) -> SmallVec<[Block; MAX_MENDED_BLOCKS]> {
+    let (mut found, mut next) = (SmallVec::from_slice(&[block]), 0);
+    while let Some(&here) = found.get(next) {
+        let below = body.successors(here).iter().take(MAX_MENDED_BLOCKS).map(|edge| edge.block);
+        let room = MAX_MENDED_BLOCKS - found.len();
+        found.extend(below.filter(|&to| to != block && body.single_predecessor(to).is_some()).take(room));
+        next += 1;
+    }
+    found.remove(0);
+    found
 }
 
 impl Cleaner<'_> {
@@ -157,6 +170,7 @@ impl Cleaner<'_> {
         self.budget = self.budget.saturating_sub(ssa.work() - work + copies.0.len());
         if self.body.has_records() {
             mend_records(m, self.body, block, target, &phis);
+            self.body.note_bypass(m, block, &dominated_by(self.body, block));
         }
         for &(_, value) in copies.0.iter().rev() {
             if value.as_inst().is_some_and(|inst| self.body.is_live(inst) && self.body.block_of(inst) == copy) {
@@ -175,7 +189,7 @@ impl Cleaner<'_> {
         let mut copies = Copies(self.body.phis(block).map(|phi| (phi, value_along(self.body, phi, copy, 0))).collect());
         let mut inst = self.body.first_non_phi(block);
         loop {
-            for mut record in self.body.records(inst).cloned().collect::<Vec<_>>() {
+            for mut record in self.body.valid_records(m, inst) {
                 record.values_mut().for_each(|value| *value = copies.get(self.body.current_value(*value)));
                 self.body.add_record(jump, record);
             }
