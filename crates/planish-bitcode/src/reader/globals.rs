@@ -8,7 +8,9 @@ use planish_ir::{
 };
 
 use super::attributes::AttributeTable;
-use super::record::{Fields, SavedRecords, address_space, alignment, bytes, lookup, lookup_optional, symbol};
+use super::record::{
+    Fields, SavedRecords, address_space, alignment, bytes, checked_name, lookup, lookup_optional, symbol,
+};
 use super::types::{TypeTable, is_first_class};
 use crate::bitstream::{BlockReader, Operands};
 use crate::codes::{call, module as code, name};
@@ -96,7 +98,7 @@ impl<'a> GlobalReader<'a> {
             let mut fields = Fields(&operands);
             let global = lookup(m.globals(), fields.next()?, "global")?;
             fields.take((code == name::FUNCTION).into())?;
-            m.rename_global(global, symbol(m, fields.0));
+            m.rename_global(global, checked_name(m, &bytes(fields.0))?);
         }
         Ok(())
     }
@@ -108,14 +110,14 @@ impl<'a> GlobalReader<'a> {
         let text = || strings.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(length).ok()?);
         Ok(match length {
             0 => Symbol::EMPTY,
-            _ => m.symbol(text().ok_or_else(|| invalid("a name lies outside the string table"))?),
+            _ => checked_name(m, text().ok_or_else(|| invalid("a name lies outside the string table"))?)?,
         })
     }
 
     fn comdat(&mut self, m: &mut Module, mut fields: Fields<'_>) -> Result<()> {
         let name = self.string(m, &mut fields)?;
         let selection = lookup_optional(ComdatSelection::ALL, fields.next()?, "comdat selection")?;
-        let name = if self.strings.is_some() { name } else { symbol(m, fields.counted()?) };
+        let name = if self.strings.is_some() { name } else { checked_name(m, &bytes(fields.counted()?))? };
         self.comdats.push(m.comdats.push(Comdat { name, selection: selection.unwrap_or(ComdatSelection::Any) }));
         Ok(())
     }

@@ -121,6 +121,11 @@ pub fn symbol(m: &Module, operands: &[u64]) -> Symbol {
     m.symbol(bytes(operands))
 }
 
+/// The name of a type, comdat, global or local. Text could not spell one with a NUL byte.
+pub fn checked_name(m: &Module, text: &[u8]) -> Result<Symbol> {
+    ensure(!text.contains(&0), "a name contains a NUL byte").map(|()| m.symbol(text))
+}
+
 #[inline]
 pub fn alignment(field: u64) -> Result<Option<Align>> {
     let align = |log2: u64| u32::try_from(log2).ok().and_then(Align::from_log2);

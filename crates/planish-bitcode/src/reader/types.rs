@@ -4,7 +4,7 @@ use planish_ir::{MAX_NESTING, Module, StructBody, Symbol, TargetType, Type, Type
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::record::{Fields, SavedRecords, address_space, int_type, lookup, symbol, undefined};
+use super::record::{Fields, SavedRecords, address_space, bytes, checked_name, int_type, lookup, undefined};
 use crate::bitstream::{BlockReader, Operands};
 use crate::codes::types as code;
 use crate::encoding::{PRIMITIVE_TYPES, decode};
@@ -29,7 +29,7 @@ impl TypeTable {
             match code {
                 code::COUNT => continue,
                 code::NAME => {
-                    name = symbol(m, &operands);
+                    name = checked_name(m, &bytes(&operands))?;
                     continue;
                 }
                 code::NAMED_STRUCT | code::OPAQUE => {

@@ -88,3 +88,11 @@ fn nesting_is_read_up_to_the_limit_and_refused_past_it() -> Result<()> {
     }
     Ok(())
 }
+#[test]
+fn a_name_that_text_cannot_spell_is_refused() {
+    let (mut module, mut file) = (planish_ir::Module::new(), Vec::new());
+    let variable = planish_ir::GlobalKind::Variable(Default::default());
+    module.add_global(planish_ir::Global::new(module.symbol("a\0b"), planish_ir::Type::I8, variable));
+    planish_bitcode::write(&module, &Default::default(), &mut file).unwrap();
+    assert!(planish_bitcode::read(&file).unwrap_err().to_string().contains("a name contains a NUL byte"));
+}

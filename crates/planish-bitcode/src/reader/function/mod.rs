@@ -16,7 +16,7 @@ use super::Tables;
 use super::constants::{TakenBlock, read_constants};
 use super::globals::Definition;
 use super::metadata::{MetadataIds, Segment};
-use super::record::{Fields, lookup, lookup_optional, symbol, undefined};
+use super::record::{Fields, bytes, checked_name, lookup, lookup_optional, undefined};
 use super::values::ValueTable;
 use crate::bitstream::{Block, BlockReader, Entry, Operands};
 use crate::codes::{block, function as code, name};
@@ -240,7 +240,7 @@ impl BodyReader<'_, '_> {
         while let Some(code) = reader.next_record(record)? {
             let mut fields = Fields(record);
             let id = fields.next()?;
-            let name = symbol(self.m, fields.0);
+            let name = checked_name(self.m, &bytes(fields.0))?;
             match code {
                 name::VALUE => {
                     let inst = self.scratch.values.get(id).and_then(Value::as_inst);

@@ -1,5 +1,6 @@
 //! Decodes the record of one node. References stay file ids, disguised as [`Md::loaded`], until they are resolved.
 
+use planish_ir::metadata::schema::field::compile_unit;
 use planish_ir::metadata::schema::{Field, FieldType};
 use planish_ir::{Md, Module, NodeKind, Type};
 
@@ -62,6 +63,10 @@ pub fn decode(m: &Module, layout: &Layout, mut fields: Fields<'_>, operands: &mu
             Slot::OneBased(_) | Slot::Unused => continue,
         };
         operands[field] = operand;
+    }
+    // Only a `sourceLanguageName` has a version. LLVM ignores one that stands beside a `language`.
+    if layout.kind == NodeKind::CompileUnit && !operands[compile_unit::LANGUAGE].is_null() {
+        operands[compile_unit::SOURCE_LANGUAGE_VERSION] = m.md_int(0);
     }
     match layout.kind {
         NodeKind::Expression => operands.extend(fields.0.iter().map(|&element| m.md_int(element))),
