@@ -1,6 +1,6 @@
 //! Reads and writes LLVM bitcode, in parallel on the current `rayon` pool.
 //!
-//! [`read`] takes the bitcode of LLVM 14 to 22 and brings it up to date. [`write`] produces that of LLVM 19 to 22.
+//! [`read`] takes the bitcode of LLVM 14 to 22 and brings it up to date. [`write()`] produces that of LLVM 19 to 22.
 //!
 //! ```
 //! let mut module = planish_ir::Module::new();

@@ -78,7 +78,7 @@ keyword_enum! {
         /// The parent pad, then the arguments.
         CleanupPad "cleanuppad",
         /// A parameter of the function. It belongs to the entry block but is not in its list.
-        Argument "<argument>",
+        Argument "(argument)",
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads and writes LLVM IR text, on all threads of the current rayon pool.
 //!
-//! [`read`] takes the text of LLVM 14 to 22. [`write`] prints a module as LLVM does, and gives the same bytes at any
+//! [`read`] takes the text of LLVM 14 to 22. [`write()`] prints a module as LLVM does, and gives the same bytes at any
 //! thread count.
 //!
 //! Both recurse over nested types and constants. At [`planish_ir::MAX_NESTING`], an unoptimised build needs threads

@@ -1,7 +1,7 @@
 //! The fields of every kind of metadata node. This one table drives the readers, the writers and the verifier.
 //!
 //! A specialised node has one operand per field, in the table's order, which is the order of printing. An absent field
-//! holds its [`Field::default`]. The operands of an expression are its integers, and those of a generic node continue
+//! holds its default. The operands of an expression are its integers, and those of a generic node continue
 //! past its fields.
 
 use super::dwarf::{self, Vocabulary};
