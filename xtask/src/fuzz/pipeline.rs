@@ -14,7 +14,8 @@ impl Passes {
     pub fn of(planish: &Path) -> Result<Passes> {
         let listing = Command::new(planish).args(["opt", "-print-passes"]).run_text()?;
         // Whole pipelines, such as `default<O2>`, cannot be named without a parameter.
-        let names = listing.lines().filter(|name| expand(planish, name).is_ok());
+        let only_shows = |name: &str| name == "print" || name.starts_with("dot-");
+        let names = listing.lines().filter(|name| !only_shows(name) && expand(planish, name).is_ok());
         let passes = Passes(names.map(str::to_owned).collect());
         ensure!(!passes.0.is_empty(), "planish lists no passes");
         Ok(passes)
