@@ -46,3 +46,19 @@ pub enum Error {
         needed: u32,
     },
 }
+
+/// How a writer of either format writes a module.
+#[derive(Clone, Copy, Debug)]
+pub struct WriteOptions {
+    /// The release of LLVM that must be able to read the output. The module must use nothing newer, which
+    /// [`downgrade()`] sees to.
+    pub dialect: Dialect,
+    /// The most bytes in the name of an argument, a block or an instruction.
+    pub max_name_size: usize,
+}
+
+impl Default for WriteOptions {
+    fn default() -> Self {
+        Self { dialect: Dialect::default(), max_name_size: planish_ir::LocalNames::DEFAULT_MAX_SIZE }
+    }
+}

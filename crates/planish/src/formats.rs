@@ -60,10 +60,9 @@ pub fn write(module: &mut Module, options: &WriteOptions, mut out: impl io::Writ
     let WriteOptions { format, dialect, max_name_size } = *options;
     let dialect = dialect.unwrap_or_else(|| Dialect::of_input(module));
     planish_compat::downgrade(module, dialect).map_err(|error| io::Error::new(io::ErrorKind::Unsupported, error))?;
+    let options = planish_compat::WriteOptions { dialect, max_name_size };
     match format {
-        Format::Text => planish_text::write(module, &planish_text::WriteOptions { dialect, max_name_size }, &mut out),
-        Format::Bitcode => {
-            planish_bitcode::write(module, &planish_bitcode::WriteOptions { dialect, max_name_size }, &mut out)
-        }
+        Format::Text => planish_text::write(module, &options, &mut out),
+        Format::Bitcode => planish_bitcode::write(module, &options, &mut out),
     }
 }

@@ -1,7 +1,7 @@
 //! Attribute groups, and the lists of them that functions, calls and variables name.
 
 use planish_compat::{attr_set, decode_memory, old_attribute_coded};
-use planish_ir::{Align, Attr, AttrKind, AttrList, AttrSet, Module, Payload, Position, Symbol, Type, Value};
+use planish_ir::{Align, Attr, AttrKind, AttrList, AttrSet, Captures, Module, Payload, Position, Symbol, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -152,9 +152,23 @@ fn attribute(m: &Module, types: &TypeTable, on_function: bool, fields: &mut Fiel
 fn integer_attribute(kind: AttrKind, value: u64) -> Result<Attr> {
     match kind {
         AttrKind::Memory => Ok(decode_memory(value).into()),
+        AttrKind::Captures => Ok(Captures::from_bits(value).into()),
+        AttrKind::Dereferenceable | AttrKind::DereferenceableOrNull if value == 0 => {
+            Err(invalid("a dereferenceable attribute covers no bytes"))
+        }
+        AttrKind::UWTable if !(1..=ASYNCHRONOUS_UNWIND_TABLE).contains(&value) => {
+            Err(unknown("kind of uwtable", value))
+        }
         AttrKind::Alignment | AttrKind::StackAlignment if Align::new(value).is_none() => {
             Err(invalid("an attribute's alignment is not a power of two, or is too large"))
         }
         _ => Ok(Attr::Int(kind, value)),
     }
+}
+
+#[test]
+fn integers_that_no_text_could_state_are_widened_or_refused() {
+    assert_eq!(integer_attribute(AttrKind::Captures, 0x28).unwrap(), Attr::Int(AttrKind::Captures, 0x3c));
+    assert!(integer_attribute(AttrKind::Dereferenceable, 0).is_err());
+    assert!(integer_attribute(AttrKind::UWTable, 3).is_err());
 }

@@ -15,7 +15,8 @@ mod tables;
 use std::io::{self, BufWriter, Write};
 
 use planish_compat::Dialect;
-use planish_ir::{Body, GlobalId, LocalNames, Module};
+pub use planish_compat::WriteOptions;
+use planish_ir::{Body, GlobalId, Module};
 use rayon::prelude::*;
 
 use self::function::FunctionWriter;
@@ -33,22 +34,6 @@ const MODULE_WIDTH: u32 = 3;
 const MODULE_VERSION: u64 = 2;
 const INSTRUCTIONS_PER_TASK: usize = 8192;
 const OUTPUT_BUFFER_BYTES: usize = 1 << 18;
-
-/// How to write a module.
-#[derive(Clone, Copy, Debug)]
-pub struct WriteOptions {
-    /// The release of LLVM that must be able to read the output. The module must use nothing newer, which
-    /// [`planish_compat::downgrade`] sees to.
-    pub dialect: Dialect,
-    /// The most bytes in the name of an argument, a block or an instruction.
-    pub max_name_size: usize,
-}
-
-impl Default for WriteOptions {
-    fn default() -> Self {
-        Self { dialect: Dialect::default(), max_name_size: LocalNames::DEFAULT_MAX_SIZE }
-    }
-}
 
 /// Writes a valid module, on the current thread pool. The bytes do not depend on the number of threads.
 pub fn write(m: &Module, options: &WriteOptions, out: &mut impl Write) -> io::Result<()> {

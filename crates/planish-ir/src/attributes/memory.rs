@@ -134,7 +134,8 @@ impl Captures {
 
     /// The captures that an attribute's integer stands for.
     pub fn from_bits(bits: u64) -> Captures {
-        let parts = |bits: u64| CaptureParts::from_bits_truncate(bits as u8);
+        // Each wider part includes the narrower one in the bit below it.
+        let parts = |bits: u64| CaptureParts::from_bits_truncate((bits | (bits & 0b1010) >> 1) as u8);
         Captures { result: parts(bits), other: parts(bits >> 4) }
     }
 

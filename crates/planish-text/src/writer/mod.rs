@@ -17,8 +17,8 @@ mod types;
 use std::io;
 use std::ops::Range;
 
-use planish_compat::Dialect;
-use planish_ir::{Body, GlobalId, Inst, LocalNames, Md, Module, Type};
+pub use planish_compat::WriteOptions;
+use planish_ir::{Body, GlobalId, Inst, Md, Module, Type};
 
 use self::numbering::Numbering;
 use self::printer::Printer;
@@ -28,21 +28,6 @@ const INSTRUCTIONS_PER_PIECE: usize = 2048;
 const LINES_PER_PIECE: usize = 1024;
 /// How many pieces each thread renders between two writes, when there are several threads to keep busy.
 const PIECES_PER_THREAD: usize = 8;
-
-/// How to write a module.
-#[derive(Clone, Copy, Debug)]
-pub struct WriteOptions {
-    /// The release of LLVM that must be able to read the text. The module must have been downgraded to it.
-    pub dialect: Dialect,
-    /// The most bytes in the name of an argument, a block or an instruction.
-    pub max_name_size: usize,
-}
-
-impl Default for WriteOptions {
-    fn default() -> Self {
-        Self { dialect: Dialect::default(), max_name_size: LocalNames::DEFAULT_MAX_SIZE }
-    }
-}
 
 /// A part of the text that one thread renders. The ranges are positions in the lists of a [`Numbering`].
 enum Piece {

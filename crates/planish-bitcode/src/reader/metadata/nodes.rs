@@ -64,6 +64,7 @@ pub fn decode(m: &Module, layout: &Layout, mut fields: Fields<'_>, operands: &mu
         };
         operands[field] = operand;
     }
+    check_names(m, schema, operands)?;
     // Only a `sourceLanguageName` has a version. LLVM ignores one that stands beside a `language`.
     if layout.kind == NodeKind::CompileUnit && !operands[compile_unit::LANGUAGE].is_null() {
         operands[compile_unit::SOURCE_LANGUAGE_VERSION] = m.md_int(0);
@@ -77,6 +78,17 @@ pub fn decode(m: &Module, layout: &Layout, mut fields: Fields<'_>, operands: &mu
         }
     }
     Ok(header & 1 != 0)
+}
+
+/// Refuses a tag, a kind or the like that lies past the end of its vocabulary, since no text could state it.
+#[inline]
+fn check_names(m: &Module, schema: &[Field], operands: &[Md]) -> Result<()> {
+    schema.iter().zip(operands).try_for_each(|(field, &operand)| match (field.ty, m.as_md_int(operand)) {
+        (FieldType::Named(names), Some(number)) if number > names.max() => {
+            Err(unsupported(format!("unknown {} {number}", names.description())))
+        }
+        _ => Ok(()),
+    })
 }
 
 /// `value` cut down to what the field can hold, as LLVM does.
@@ -111,4 +123,12 @@ pub fn unwrap_integers(m: &Module, kind: NodeKind, operands: &mut [Md]) {
             operands[field] = m.md_int(int.unsigned() as u64);
         }
     }
+}
+
+#[test]
+fn a_number_past_its_vocabulary_is_refused() {
+    let m = Module::new();
+    let with_every_field = |number| check_names(&m, NodeKind::File.fields(), &[m.md_int(number); 8]);
+    assert!(with_every_field(3).is_ok());
+    assert!(with_every_field(28).unwrap_err().to_string().contains("unknown checksum kind 28"));
 }
