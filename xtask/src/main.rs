@@ -36,11 +36,16 @@ enum Chore {
     StillFails(fuzz::StillFails),
 }
 
+fn provide_for_tests() -> Result<()> {
+    setup::provide(&[setup::LLVM, setup::TESTS])?;
+    setup::provide_cuda()
+}
+
 fn main() -> Result<()> {
     match Chore::parse() {
-        Chore::Setup => setup::provide(&[setup::LLVM, setup::TESTS]),
+        Chore::Setup => provide_for_tests(),
         Chore::Test { arguments } => {
-            setup::provide(&[setup::LLVM, setup::TESTS])?;
+            provide_for_tests()?;
             run_visibly(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(arguments))
         }
         Chore::Bless { filter } => {

@@ -1,4 +1,4 @@
-//! What the chores need besides Rust, and installing it from Debian's packages.
+//! What the chores need besides Rust, and installing it from Debian's and NVIDIA's packages.
 
 use std::env;
 use std::ffi::OsStr;
@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, bail};
-use planish_testkit::{LLVM_RELEASE, Run, llvm, llvm_of};
+use planish_testkit::{CUDA_PACKAGES, LLVM_RELEASE, Run, cuda_folder, libdevice, llvm, llvm_of, ptxas};
 
 use crate::workspace::run_visibly;
 
@@ -59,6 +59,8 @@ pub enum Probe {
     Program(&'static str),
     /// A C or C++ header on the default search path.
     Header(&'static str),
+    /// Python's package installer.
+    Pip,
 }
 
 impl Probe {
@@ -68,6 +70,7 @@ impl Probe {
         match self {
             Probe::Llvm(release, tool) => is_on_path(llvm_of(release, tool).get_program()),
             Probe::Program(name) => is_on_path(name.as_ref()),
+            Probe::Pip => pip().arg("--version").run().is_ok(),
             Probe::LlvmHeaders => llvm_headers().is_ok_and(|folder| Path::new(&folder).join("llvm-c/Core.h").exists()),
             Probe::Header(name) => {
                 let source = format!("#if !__has_include(<{name}>)\n#error\n#endif\n");
@@ -84,6 +87,7 @@ impl fmt::Display for Probe {
             Probe::LlvmHeaders => write!(f, "the headers of LLVM {LLVM_RELEASE}"),
             Probe::Program(name) => write!(f, "{name} on the PATH"),
             Probe::Header(name) => write!(f, "the header <{name}>"),
+            Probe::Pip => write!(f, "python3 with pip"),
         }
     }
 }
@@ -108,6 +112,24 @@ pub fn provide(groups: &[&[Need]]) -> Result<()> {
         bail!("these are needed and missing:{}", lines.collect::<String>());
     }
     Ok(())
+}
+
+/// Makes sure of NVIDIA's `ptxas` and libdevice, by installing its packages from PyPI into the user's cache.
+pub fn provide_cuda() -> Result<()> {
+    let is_installed = |architecture| Path::new(ptxas(architecture).get_program()).is_file();
+    if libdevice().is_file() && ["sm_70", "sm_90"].into_iter().all(is_installed) {
+        return Ok(());
+    }
+    provide(&[&[(Probe::Pip, "python3-pip")]])?;
+    eprintln!("Installing {} into {}", CUDA_PACKAGES.join(" "), cuda_folder().display());
+    let flags = ["--quiet", "--no-deps", "--only-binary=:all:", "--upgrade", "--target"];
+    run_visibly(pip().arg("install").args(flags).arg(cuda_folder()).args(CUDA_PACKAGES))
+}
+
+fn pip() -> Command {
+    let mut python = Command::new("python3");
+    python.args(["-m", "pip"]);
+    python
 }
 
 fn install(packages: Vec<&str>) -> Result<()> {

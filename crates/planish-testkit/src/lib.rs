@@ -3,6 +3,7 @@
 //! LLVM is the judge in all three, and the product never depends on this crate. A missing tool is an error that says
 //! how to get it, so no test can pass by skipping.
 
+mod cuda;
 mod llvm;
 mod run;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+pub use cuda::{CUDA_PACKAGES, assemble, cuda_folder, emit_device_ir, libdevice, ptxas};
 pub use llvm::{
     EMIT_RUST_IR, LLVM_RELEASE, canonical, compile_to_object, emit_ir, interpret, interpret_within, link, llvm,
     llvm_of, verify,
