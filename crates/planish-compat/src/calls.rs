@@ -1,8 +1,8 @@
 //! Moving the calls of an intrinsic over to another declaration, which is how signatures change in both directions.
 
 use planish_ir::{
-    Attachments, AttrList, AttrSet, Body, CallSite, Flags, Function, Global, GlobalFinder, GlobalId, GlobalKind, Inst,
-    Intrinsic, Module, Operation, Position, Symbol, TailKind, Type, Value,
+    Attachments, AttrList, AttrSet, Body, Builder, CallSite, Flags, Function, Global, GlobalFinder, GlobalId,
+    GlobalKind, Inst, Intrinsic, Module, Opcode, Operation, Position, Symbol, TailKind, Type, Value,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,8 +70,17 @@ impl CallEdit<'_> {
         is_erasable.then(|| self.body.erase(self.inst))
     }
 
+    /// Replaces a `call` with what `build` makes of its arguments and its type.
+    pub fn replace(&mut self, build: impl FnOnce(&mut Builder, &[Value], Type) -> Option<Value>) -> Option<()> {
+        self.body.defined_by(self.inst.into(), Opcode::Call)?;
+        let arguments: SmallVec<[Value; 6]> = self.arguments.iter().map(|argument| argument.0).collect();
+        let ty = self.body.ty(self.inst);
+        let result = build(&mut self.body.before(self.m, self.inst), &arguments, ty)?;
+        (self.body.type_of(self.m, result) == ty).then(|| self.body.replace(self.inst, result))
+    }
+
     /// Gives the call's uses to what `convert` makes of its new result. `convert` is told where to insert.
-    pub fn convert_result(&mut self, convert: impl FnOnce(&mut planish_ir::Builder) -> Option<Value>) -> Option<()> {
+    pub fn convert_result(&mut self, convert: impl FnOnce(&mut Builder) -> Option<Value>) -> Option<()> {
         let (call, first_new, next) = (self.inst, self.body.inst_count(), self.body.next_inst(self.inst)?);
         let location = self.body.location(call);
         let mut builder = self.body.before(self.m, next);
@@ -90,6 +99,8 @@ type Edit = Box<dyn Fn(&mut CallEdit) -> Option<()> + Sync>;
 #[derive(Default)]
 pub(crate) struct Rewrites {
     edits: FxHashMap<GlobalId, Edit>,
+    /// The declarations whose calls are edited even if they have another type.
+    loosely_typed: FxHashSet<GlobalId>,
     retired: Vec<(GlobalId, Symbol)>,
     provisional: Vec<GlobalId>,
 }
@@ -104,6 +115,15 @@ impl Rewrites {
         m.rename_global(old, Symbol::EMPTY);
         let edit = prepare(self, m);
         self.edits.insert(old, Box::new(edit));
+    }
+
+    /// Like [`Rewrites::retire`], for an `edit` that checks the arguments itself, as LLVM does not for some intrinsics.
+    pub fn retire_under_any_type<E>(&mut self, m: &mut Module, old: GlobalId, edit: E)
+    where
+        E: Fn(&mut CallEdit) -> Option<()> + Sync + 'static,
+    {
+        self.loosely_typed.insert(old);
+        self.retire(m, old, |_, _| edit);
     }
 
     /// Declares an intrinsic that is deleted again if no call comes to use it.
@@ -136,7 +156,11 @@ impl Rewrites {
 
     /// Gives the watched globals that the body still mentions afterwards.
     fn edit_body(&self, m: &Module, body: &mut Body, watched: &FxHashSet<GlobalId>) -> FxHashSet<GlobalId> {
-        let edit_of = |inst| Some((inst, self.edits.get(&body.call(m, inst)?.function?)?));
+        let edit_of = |inst| {
+            let call = body.call(m, inst)?;
+            let loose = || call.callee().as_global().filter(|callee| self.loosely_typed.contains(callee));
+            Some((inst, self.edits.get(&call.function.or_else(loose)?)?))
+        };
         for (inst, edit) in body.all_insts().filter_map(edit_of).collect::<Vec<_>>() {
             let Some(call) = body.call(m, inst).filter(|_| body.is_live(inst)) else { continue };
             let attributes = call.site.attributes;

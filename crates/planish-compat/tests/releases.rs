@@ -1,7 +1,7 @@
 //! Upgrading and downgrading, with LLVM 22 and LLVM 19 as the judges.
 
 use anyhow::Result;
-use planish_compat::{Dialect, downgrade, drop_outdated_debug_info, strip_debug_info};
+use planish_compat::{Dialect, downgrade, drop_outdated_debug_info, strip_debug_info, upgrade_nvvm};
 use planish_ir::Module;
 use planish_testkit::{Run, canonical, llvm, llvm_of};
 use planish_text::module_to_string;
@@ -31,6 +31,54 @@ fn old_forms_become_what_llvm_makes_of_them() -> Result<()> {
     // LLVM would upgrade whatever was missed, so our own text must have the new forms too.
     assert_eq!(code_lines(&ours), code_lines(&expected));
     assert_has_all(&ours, &["!{i32 8, !\"PIC Level\", i32 2}", ", i64 0}", "#dbg_value(!DIArgList(i32 %n, i32 1)"]);
+    Ok(())
+}
+
+#[test]
+fn old_gpu_atomics_become_what_llvm_makes_of_them() -> Result<()> {
+    let input = include_str!("inputs/old_gpu_atomics.ll");
+    let ours = module_to_string(&read(input));
+    assert_eq!(canonical(&ours)?, canonical(input)?);
+    assert!(!ours.contains("call "), "{ours}");
+    Ok(())
+}
+
+#[test]
+fn gpu_intrinsics_need_no_stated_attributes() {
+    let attributes_of = |declaration: &str| module_to_string(&read(&format!("declare {declaration}")));
+    assert_has_all(&attributes_of("void @llvm.nvvm.barrier0() nounwind"), &["{ convergent nounwind }"]);
+    assert_has_all(&attributes_of("void @llvm.amdgcn.s.barrier()"), &["{ convergent }"]);
+    assert_has_all(&attributes_of("i32 @llvm.nvvm.read.ptx.sreg.tid.x()"), &["speculatable", "memory(none)"]);
+    assert!(!attributes_of("i32 @llvm.nvvm.read.ptx.sreg.clock()").contains("memory"));
+}
+
+#[test]
+fn old_nvvm_forms_stay_until_the_back_end_asks() -> Result<()> {
+    let mut module = read(include_str!("inputs/old_nvvm.ll"));
+    assert_has_all(&module_to_string(&module), &["call void @llvm.nvvm.barrier0()", "!\"kernel\""]);
+    upgrade_nvvm(&mut module)?;
+    let text = module_to_string(&module);
+    planish_testkit::verify(&text)?;
+    assert_has_all(
+        &text,
+        &[
+            "define ptx_kernel void @old(",
+            "alignstack(16) \"nvvm.grid_constant\" %settings",
+            "{ \"nvvm.maxntid\"=\"64,1,4\" \"nvvm.minctasm\"=\"2\" }",
+            "!{ptr @old, !\"unknown\", i32 7}",
+            "!\"texture\", i32 1}",
+            "load i32, ptr addrspace(1) %1, align 8, !invariant.load",
+            "@llvm.fshr.i64(i64 %wide, i64 %wide, i64 %3)",
+            "@llvm.ctlz.i64(i64 %6, i1 false)",
+            "@llvm.umax.i32(",
+            "fpext half",
+            "@llvm.nvvm.ex2.approx.ftz.f32(",
+            "@llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)",
+            "call i1 @llvm.nvvm.barrier.cta.red.and.aligned.all(i32 0, i1 ",
+        ],
+    );
+    let mut misused = read("define void @f() { call ptr @llvm.nvvm.popc.i(ptr null)\n ret void }");
+    assert_has_all(&upgrade_nvvm(&mut misused).unwrap_err().to_string(), &["invalid use of '@llvm.nvvm.popc.i'"]);
     Ok(())
 }
 

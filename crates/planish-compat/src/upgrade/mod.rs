@@ -26,6 +26,7 @@ pub fn upgrade(m: &mut Module) -> Result<(), Error> {
     }
     expressions::upgrade(m)?;
     intrinsics::upgrade(m)?;
+    crate::gpu::upgrade(m)?;
     metadata::upgrade_module_flags(m);
     metadata::upgrade_access_tags(m);
     Ok(())
