@@ -1,22 +1,23 @@
 //! Analyses of LLVM IR.
 
 mod alias;
+mod cache;
+mod call_graph;
 mod capture;
+mod cold;
 pub mod fold;
+mod library;
+mod loops;
 mod pointer;
 mod target;
 pub mod value_facts;
 
 pub use alias::{Alias, AliasAnalysis, Extent, MemoryLocation, Transfer, common_type_tag};
-pub use capture::{PointerUses, UseEffect};
-pub use pointer::{Address, Contents, Extension, FunctionView, ObjectKind, ScaledIndex};
-mod cache;
-mod call_graph;
-mod cold;
-mod loops;
-
 pub use cache::{Analyses, Analysis};
 pub use call_graph::{CallGraph, Components, UseCount};
+pub use capture::{PointerUses, UseEffect};
 pub use cold::ColdBlocks;
+pub use library::library_attributes;
 pub use loops::{Loop, LoopForest};
+pub use pointer::{Address, Contents, Extension, FunctionView, ObjectKind, ScaledIndex};
 pub use target::TargetFeatures;
