@@ -1,6 +1,6 @@
 //! The names that pipeline text may use, and the passes added at extension points.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::pipeline::arrange;
@@ -18,6 +18,7 @@ enum Entry {
 #[derive(Clone, Default)]
 pub struct Registry {
     entries: Arc<BTreeMap<String, Entry>>,
+    absent: Arc<BTreeSet<String>>,
     extensions: BTreeMap<ExtensionPoint, Vec<Step>>,
 }
 
@@ -44,6 +45,17 @@ impl Registry {
         make: impl Fn(&mut Parameters<'_>) -> Result<String, String> + Send + Sync + 'static,
     ) {
         Arc::make_mut(&mut self.entries).insert(name.to_owned(), Entry::Text(Arc::new(make)));
+    }
+
+    /// Accepts the name of an optional pass, and runs nothing for it unless a pass of that name is added too.
+    pub fn add_absent(&mut self, name: &str) {
+        Arc::make_mut(&mut self.absent).insert(name.to_owned());
+    }
+
+    /// The names in pipeline text for which nothing runs, in alphabetical order.
+    pub fn absent_in<'t>(&self, text: &'t str) -> BTreeSet<&'t str> {
+        let names = text.split(crate::text::is_delimiter);
+        names.filter(|&name| self.absent.contains(name) && !self.entries.contains_key(name)).collect()
     }
 
     /// Has the standard pipelines run `pipeline`, given as text, at an extension point.
@@ -87,6 +99,7 @@ impl Registry {
             }
             // Analyses are computed on demand and outdated by edits, so there is nothing to ask for.
             (None, "require" | "invalidate") => return Ok(Vec::new()),
+            (None, _) if self.absent.contains(name) => return Ok(Vec::new()),
             (None, _) => return Err(self.unknown(name)),
         };
         parameters.rest().first().map_or(Ok(steps), |extra| Err(refuse(format!("it has no parameter '{extra}'"))))

@@ -12,6 +12,10 @@ pub(crate) fn parse(registry: &Registry, text: &str, depth: usize) -> Result<Vec
     if parser.rest.is_empty() { Ok(steps) } else { Err(parser.expected("',' or the end")) }
 }
 
+pub(crate) fn is_delimiter(c: char) -> bool {
+    c.is_whitespace() || ",()<>".contains(c)
+}
+
 struct Parser<'a> {
     registry: &'a Registry,
     text: &'a str,
@@ -54,7 +58,6 @@ impl<'a> Parser<'a> {
 
     /// The steps of one element, and how often they run.
     fn element(&mut self, depth: usize) -> Result<(usize, Vec<Step>), PipelineError> {
-        let is_delimiter = |c: char| c.is_whitespace() || ",()<>".contains(c);
         let name = self.take(self.rest.find(is_delimiter).unwrap_or(self.rest.len()));
         if name.is_empty() {
             return Err(self.expected("a pass name"));
@@ -69,7 +72,7 @@ impl<'a> Parser<'a> {
         }
         let not_a_count = |_| PipelineError::Parameters { name: name.into(), reason: "expected a count".into() };
         let step = match name {
-            "module" => Step::nest(Level::Module, steps),
+            "module" | "coro-cond" => Step::nest(Level::Module, steps),
             "cgscc" => Step::nest(Level::CallGraph, steps),
             "function" => Step::nest(Level::Function, steps),
             "loop" | "loop-mssa" => Step::nest(Level::Loop, steps),

@@ -1,6 +1,6 @@
 //! Removal of instructions whose results nothing needs.
 
-use planish_ir::{Body, EntitySet, Inst, Intrinsic, Module, Value};
+use planish_ir::{Body, Inst, Intrinsic, Module, Value};
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
@@ -11,7 +11,7 @@ pub(crate) fn is_dead(m: &Module, body: &Body, inst: Inst) -> bool {
 }
 
 #[inline]
-fn is_removable(m: &Module, body: &Body, inst: Inst) -> bool {
+pub(crate) fn is_removable(m: &Module, body: &Body, inst: Inst) -> bool {
     body.effects(m, inst).is_removable()
         || match (body.intrinsic(m, inst), body.operands(inst)) {
             (Some(Intrinsic::Assume), &[_, Value::TRUE]) | (Some(Intrinsic::StackSave), _) => true,
@@ -39,31 +39,8 @@ pub(crate) fn erase_with_operands(m: &Module, body: &mut Body, root: Inst) {
     }
 }
 
-#[derive(Default)]
-struct Scratch {
-    insts: Vec<Inst>,
-    needed: EntitySet<Inst>,
-}
-
 /// Erases the instructions that have no uses and no effects.
 pub fn dce(cx: &mut FunctionContext<'_>) {
-    cx.with_scratch(|cx, Scratch { insts, .. }: &mut Scratch| {
-        insts.extend(cx.body.all_insts().filter(|&inst| is_dead(cx.module, cx.body, inst)));
-        insts.drain(..).for_each(|inst| erase_if_dead(cx.module, cx.body, inst.into()));
-    });
-}
-
-/// Erases all instructions that no effect or branch depends on, those that keep each other alive through phis included.
-pub fn adce(cx: &mut FunctionContext<'_>) {
-    cx.with_scratch(|cx, Scratch { insts, needed }: &mut Scratch| {
-        let (m, body) = (cx.module, &mut *cx.body);
-        needed.clear();
-        insts.extend(body.all_insts().filter(|&inst| !is_removable(m, body, inst) && needed.insert(inst)));
-        while let Some(inst) = insts.pop() {
-            let operands = body.operands(inst).iter().filter_map(|operand| operand.as_inst());
-            insts.extend(operands.filter(|&operand| needed.insert(operand)));
-        }
-        insts.extend(body.all_insts().filter(|&inst| !needed.contains(inst)));
-        insts.drain(..).rev().for_each(|inst| body.discard(m, inst));
-    });
+    let dead: Vec<Inst> = cx.body.all_insts().filter(|&inst| is_dead(cx.module, cx.body, inst)).collect();
+    dead.into_iter().for_each(|inst| erase_if_dead(cx.module, cx.body, inst.into()));
 }

@@ -38,45 +38,112 @@ const MINIMAL: &str = "
     function(lower-constant-intrinsics, extensions<vectorizer-start>, extensions<vectorizer-end>),
     extensions<optimizer-last>";
 
-/// Cleans up after the front end, so that the module passes and the inliner see what the code really does.
-const CLEAN_UP: &str = "
-    extensions<pipeline-start>, inferattrs,
-    function(sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine), extensions<peephole>),
-    extensions<pipeline-early-simplification>,
-    globalopt, ipsccp, deadargelim, globaldce";
+/// Where in a build a pipeline runs.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Phase {
+    /// The output goes to the code generator, and nothing has optimised the input.
+    Whole,
+    /// The output will be optimised again once it is linked, so nothing is done that hides what the code means.
+    PreLink,
+    /// The input is linked from the outputs of `PreLink`, and has been instrumented there.
+    PostLink,
+}
 
-/// These two run on each function once its calls are inlined, and before it is inlined in turn. Most functions are small
-/// and are deleted afterwards, so each clean-up runs only if something has given it work.
-const AFTER_INLINING: &str = "sroa, instcombine, on-change(jump-threading, sroa, instcombine, simplifycfg)";
-const BEFORE_BEING_INLINED: &str = "
-    on-change(clean-memory, sroa, instcombine), extensions<peephole>,
-    on-change(
-        loop(loop-rotate, licm, extensions<late-loop-optimizations>, extensions<loop-optimizer-end>),
-        gvn, jump-threading
-    ),
-    extensions<scalar-optimizer-late>, function-attrs, extensions<cgscc-optimizer-late>";
+/// Builds the text of a pipeline that optimises.
+#[derive(Clone, Copy)]
+struct Recipe {
+    level: OptLevel,
+    phase: Phase,
+}
 
-/// Runs on the functions that are left.
-const FINISH: &str = "
-    elim-avail-extern, globaldce, globalopt, deadargelim, extensions<optimizer-early>,
-    function(
-        lower-constant-intrinsics, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
-        extensions<vectorizer-start>, loop(loop-rotate, licm), extensions<vectorizer-end>, merge-fills, sink,
-        simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg, tailcallelim
-    ),
-    constmerge, globaldce, extensions<optimizer-last>";
+fn when(condition: bool, passes: &str) -> &str {
+    if condition { passes } else { NOTHING }
+}
+
+const NOTHING: &str = "function()";
+
+impl Recipe {
+    /// Passes that must not run on the same code before and after linking.
+    fn once(self, passes: &str) -> &str {
+        when(self.phase != Phase::PostLink, passes)
+    }
+
+    /// Cleans up after the front end, so that the module passes and the inliner see what the code really does.
+    fn clean_up(self) -> String {
+        let start = self.once("extensions<pipeline-start>");
+        let early = self.once("extensions<pipeline-early-simplification>");
+        format!(
+            "{start}, inferattrs,
+            function(sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine), extensions<peephole>),
+            {early}, globalopt, ipsccp, deadargelim, globaldce"
+        )
+    }
+
+    /// Inlines into each function, and simplifies it before it is inlined in turn. Most functions are small and are
+    /// deleted afterwards, so each clean-up runs only if something has given it work.
+    fn bottom_up(self) -> String {
+        let threshold = match self.level {
+            OptLevel::O3 => 250,
+            OptLevel::Os => 50,
+            OptLevel::Oz => 5,
+            _ => Inliner::DEFAULT_THRESHOLD,
+        };
+        let rotate = self.rotation();
+        format!(
+            "cgscc(
+                devirt<3>(on-change(
+                    inline<threshold={threshold}>,
+                    sroa, instcombine, on-change(jump-threading, sroa, instcombine, simplifycfg)
+                )),
+                on-change(clean-memory, sroa, instcombine), extensions<peephole>,
+                on-change(tail-recursion, instcombine, simplifycfg),
+                on-change(
+                    loop({rotate}, licm, extensions<late-loop-optimizations>, extensions<loop-optimizer-end>),
+                    gvn, jump-threading
+                ),
+                extensions<scalar-optimizer-late>, function-attrs, extensions<cgscc-optimizer-late>
+            )"
+        )
+    }
+
+    /// Rotation copies a loop's test.
+    fn rotation(self) -> &'static str {
+        if self.level == OptLevel::Oz { "loop()" } else { "loop-rotate" }
+    }
+
+    /// Runs on the functions that are left.
+    fn finish(self) -> String {
+        let (early, last) = (self.once("extensions<optimizer-early>"), self.once("extensions<optimizer-last>"));
+        if self.phase == Phase::PreLink {
+            return format!("globaldce, globalopt, deadargelim, {early}, {last}");
+        }
+        let rotate = self.rotation();
+        format!(
+            "elim-avail-extern, globaldce, globalopt, deadargelim, {early},
+            function(
+                lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
+                extensions<vectorizer-start>, loop({rotate}, licm), extensions<vectorizer-end>,
+                on-change(reassociate, loop(licm)), merge-fills, drop-unnecessary-assumes, sink,
+                simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg,
+                infer-alignment, div-rem-pairs, tailcallelim
+            ),
+            constmerge, globaldce, {last}"
+        )
+    }
+}
 
 impl OptLevel {
     /// The standard pipeline of this level, as text. `default<O2>` and so on stand for it.
     pub fn pipeline(self) -> String {
-        let threshold = match self {
-            OptLevel::O0 => return MINIMAL.to_owned(),
-            OptLevel::O1 | OptLevel::O2 => Inliner::DEFAULT_THRESHOLD,
-            OptLevel::O3 => 250,
-            OptLevel::Os => 50,
-            OptLevel::Oz => 5,
-        };
-        let inline = format!("devirt<3>(on-change(inline<threshold={threshold}>, {AFTER_INLINING}))");
-        format!("{CLEAN_UP}, cgscc({inline}, {BEFORE_BEING_INLINED}), {FINISH}")
+        self.pipeline_for(Phase::Whole)
+    }
+
+    pub(crate) fn pipeline_for(self, phase: Phase) -> String {
+        let recipe = Recipe { level: self, phase };
+        match (self, phase) {
+            (OptLevel::O0, Phase::PostLink) => String::new(),
+            (OptLevel::O0, _) => MINIMAL.to_owned(),
+            _ => [recipe.clean_up(), recipe.bottom_up(), recipe.finish()].join(", "),
+        }
     }
 }

@@ -4,10 +4,10 @@ use planish_ipo::Inliner;
 use planish_ir::Module;
 use planish_pass::{FunctionContext, ModuleContext, PassResult, Registry, Step};
 use planish_scalar::lower_constant_intrinsics::lower_constant_intrinsics;
-use planish_scalar::{Loads, MemoryWork, cfg, clean_memory, simplify};
+use planish_scalar::{Loads, MemoryWork, cfg, clean_memory, prepare, simplify, tail_calls, utilities};
 
 use crate::inspect;
-use crate::pipelines::OptLevel;
+use crate::pipelines::{OptLevel, Phase};
 
 /// A function optimisation that cannot fail.
 fn function(name: &str, engine: fn(&mut FunctionContext<'_>)) -> Step {
@@ -46,21 +46,41 @@ fn passes() -> Vec<Step> {
         function("instcombine", |cx| simplify(cx, Loads::Redundant)),
         function("early-cse", |cx| simplify(cx, Loads::Redundant)),
         function("correlated-propagation", |cx| simplify(cx, Loads::Kept)),
+        function("aggressive-instcombine", |cx| simplify(cx, Loads::Redundant)),
+        function("vector-combine", |cx| simplify(cx, Loads::Kept)),
+        function("constraint-elimination", |cx| simplify(cx, Loads::Kept)),
+        function("newgvn", |cx| simplify(cx, Loads::PartlyRedundant)),
         function("gvn", |cx| simplify(cx, Loads::PartlyRedundant)),
         function("memcpyopt", |cx| clean_memory(cx, MemoryWork::Copies)),
         function("dse", |cx| clean_memory(cx, MemoryWork::DeadStores)),
         function("clean-memory", |cx| clean_memory(cx, MemoryWork::All)),
         function("sink", planish_scalar::sink),
-        function("tailcallelim", planish_scalar::tail_calls::mark_tail_calls),
+        function("bdce", planish_scalar::remove_undemanded_work),
+        function("reassociate", planish_scalar::reassociate),
+        function("tail-recursion", tail_calls::eliminate_tail_recursion),
+        function("tailcallelim", |cx| {
+            tail_calls::eliminate_tail_recursion(cx);
+            tail_calls::mark_tail_calls(cx);
+        }),
+        function("infer-alignment", prepare::infer_alignment),
+        function("div-rem-pairs", prepare::pair_divisions),
+        function("drop-unnecessary-assumes", prepare::drop_assumptions),
         function("merge-fills", planish_scalar::merge_fills),
         // Control flow.
         function("sroa", planish_scalar::sroa::sroa),
         function("mem2reg", planish_scalar::sroa::mem2reg),
         function("jump-threading", cfg::jump_threading),
         function("dce", planish_scalar::dead_code::dce),
-        function("adce", planish_scalar::dead_code::adce),
+        function("adce", planish_scalar::adce),
         function("lower-expect", planish_scalar::lower_expect::lower_expect),
         Step::function("lower-constant-intrinsics", infallible(lower_constant_intrinsics)),
+        function("unreachableblockelim", |cx| _ = cx.body.delete_unreachable_blocks(cx.module)),
+        // Utilities.
+        Step::function("break-crit-edges", infallible(utilities::break_critical_edges)),
+        Step::function("lower-switch", infallible(utilities::lower_switches)),
+        Step::function("reg2mem", infallible(utilities::demote_to_memory)),
+        Step::function("mergereturn", infallible(utilities::merge_returns)),
+        Step::function("instnamer", infallible(utilities::name_everything)),
         // Loops.
         function("loop-simplify", planish_loops::canonicalise_loops),
         loops("loop-rotate", planish_loops::rotate_loops),
@@ -78,6 +98,23 @@ fn passes() -> Vec<Step> {
         module("strip-dead-prototypes", planish_ipo::remove_unused_declarations),
     ]
 }
+
+const STANDARD_PIPELINES: [(&str, Phase); 5] = [
+    ("default", Phase::Whole),
+    ("thinlto-pre-link", Phase::PreLink),
+    ("lto-pre-link", Phase::PreLink),
+    ("thinlto", Phase::PostLink),
+    ("lto", Phase::PostLink),
+];
+
+/// The passes of LLVM's standard pipelines that a program is correct without, and that planish does not have.
+const ABSENT: &str = "
+    alignment-from-assumptions alloc-token annotation-remarks annotation2metadata called-value-propagation
+    callsite-splitting cg-profile chr coro-annotation-elide extra-simple-loop-unswitch-passes extra-vector-passes
+    float2int forceattrs globalsplit inject-tli-mappings libcalls-shrinkwrap loop-distribute loop-instsimplify
+    loop-load-elim loop-simplifycfg loop-sink memprof-remove-attributes mldst-motion move-auto-init openmp-opt
+    openmp-opt-cgscc recompute-globalsaa rel-lookup-table-converter rpo-function-attrs speculative-execution
+    transform-warning";
 
 /// The built-in passes, and the standard pipelines as `default<O2>` and so on.
 ///
@@ -105,6 +142,10 @@ pub fn registry() -> Registry {
         Ok(Step::call_graph("inline", Inliner { threshold }))
     });
     registry.add_with("print", inspect::print);
-    registry.add_pipeline("default", |parameters| Ok(parameters.rest().join(";").parse::<OptLevel>()?.pipeline()));
+    for (name, phase) in STANDARD_PIPELINES {
+        let level = |parameters: Vec<&str>| parameters.join(";").parse::<OptLevel>();
+        registry.add_pipeline(name, move |parameters| Ok(level(parameters.rest())?.pipeline_for(phase)));
+    }
+    ABSENT.split_whitespace().for_each(|name| registry.add_absent(name));
     registry
 }

@@ -38,7 +38,12 @@ impl PipelineOptions {
         }
         let standard = self.level.as_ref().map(|level| format!("default<O{level}>"));
         let parts: Vec<&str> = self.pass.iter().chain(&self.passes).chain(&standard).map(String::as_str).collect();
-        Ok(registry.parse(&parts.join(","))?)
+        let text = parts.join(",");
+        let (pipeline, absent) = (registry.parse(&text)?, Vec::from_iter(registry.absent_in(&text)));
+        if !absent.is_empty() {
+            super::say(format_args!("planish: note: skipping passes that planish lacks: {}", absent.join(", ")));
+        }
+        Ok(pipeline)
     }
 
     /// Whether the user has picked the passes one by one.

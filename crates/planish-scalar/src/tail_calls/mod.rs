@@ -1,21 +1,20 @@
-//! Tail calls: marking the calls that leave the caller's stack alone, so that `llc` can turn them into jumps.
+//! Tail calls: the calls that leave the caller's stack alone can become jumps.
+
+mod recursion;
 
 use planish_analysis::FunctionView;
-use planish_ir::{AttrKind, AttrKinds, Block, CaptureParts, EntitySet, Inst, Intrinsic, Opcode, Position, TailKind};
+use planish_ir::{AttrKind, AttrKinds, CaptureParts, EntitySet, Inst, Intrinsic, Opcode, Position, TailKind};
 use planish_pass::FunctionContext;
+pub use recursion::eliminate_tail_recursion;
+
+/// The attributes of a parameter whose memory lies in the frame.
+const IN_FRAME: AttrKinds = AttrKinds::of(&[AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated]);
 
 /// Marks as `tail` the calls that cannot reach an alloca or a `byval` argument.
 pub fn mark_tail_calls(cx: &mut FunctionContext<'_>) {
-    let (m, f) = (cx.module, FunctionView::new(cx.module, cx.id, cx.body));
-    if m.string_attr(cx.attributes(), "disable-tail-calls").is_some_and(|value| m.bytes(value) == b"true") {
-        return;
-    }
+    let f = FunctionView::new(cx.module, cx.id, cx.body);
     let Some(stack) = StackUses::find(f) else { return };
-    let mut marked = Vec::new();
-    for block in f.body.blocks().filter(|&block| !stack.after_escape.contains(block)) {
-        let before_escape = f.body.insts(block).take_while(|&inst| !stack.escapes.contains(inst));
-        marked.extend(before_escape.filter(|&inst| !stack.users.contains(inst) && could_become_jump(f, inst)));
-    }
+    let marked: Vec<_> = f.body.all_insts().filter(|&inst| could_become_jump(f, inst) && stack.spares(inst)).collect();
     for call in marked {
         cx.body.set_operation(call, cx.body.operation(call).with_tail(TailKind::Tail));
     }
@@ -33,19 +32,22 @@ fn could_become_jump(f: FunctionView<'_>, inst: Inst) -> bool {
 }
 
 /// What a function does with the addresses in its own frame.
-#[derive(Default)]
 struct StackUses {
-    users: EntitySet<Inst>,
-    escapes: EntitySet<Inst>,
-    /// The blocks that may start after an escape.
-    after_escape: EntitySet<Block>,
+    /// The instructions that are given such an address, or may run after one has escaped.
+    exposed: EntitySet<Inst>,
 }
 
 impl StackUses {
-    /// `None` if any call might reach the frame.
+    fn spares(&self, call: Inst) -> bool {
+        !self.exposed.contains(call)
+    }
+
+    /// `None` if any call might reach the frame, or the function is to keep its calls.
     fn find(f: FunctionView<'_>) -> Option<StackUses> {
-        const IN_FRAME: AttrKinds = AttrKinds::of(&[AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated]);
-        let (mut stack, mut pending) = (StackUses::default(), Vec::new());
+        if f.module.string_attr(f.attributes(), "disable-tail-calls").is_some_and(|on| f.module.bytes(on) == b"true") {
+            return None;
+        }
+        let (mut users, mut pending) = (Vec::new(), Vec::new());
         for inst in f.body.arguments().chain(f.body.all_insts()) {
             let is_in_frame = match f.body.opcode(inst) {
                 Opcode::Argument => f.kinds(Position::Param(f.body.argument_index(inst)?)).has_any(IN_FRAME),
@@ -55,19 +57,22 @@ impl StackUses {
             };
             if is_in_frame {
                 f.for_each_pointer_use(inst, |one, effect| {
-                    stack.users.insert(one.user);
-                    if effect.captured.intersects(CaptureParts::PROVENANCE) && stack.escapes.insert(one.user) {
-                        pending.push(f.body.block_of(one.user));
-                    }
+                    let escapes = effect.captured.intersects(CaptureParts::PROVENANCE);
+                    if escapes { &mut pending } else { &mut users }.push(one.user);
                     Some(())
                 })?;
             }
         }
-        while let Some(block) = pending.pop() {
-            let successors = f.body.successors(block).iter().map(|edge| edge.block);
-            pending.extend(successors.filter(|&next| stack.after_escape.insert(next)));
+        let mut exposed = EntitySet::new();
+        while let Some(inst) = pending.pop() {
+            let edges = if f.body.next_inst(inst).is_none() { f.body.successors(f.body.block_of(inst)) } else { &[] };
+            if exposed.insert(inst) {
+                pending.extend(f.body.next_inst(inst));
+                pending.extend(edges.iter().filter_map(|edge| f.body.first_inst(edge.block)));
+            }
         }
-        Some(stack)
+        exposed.extend(users);
+        Some(StackUses { exposed })
     }
 }
 

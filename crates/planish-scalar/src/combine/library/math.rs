@@ -1,0 +1,109 @@
+//! The library's functions of numbers.
+
+use planish_analysis::fold::fold_math;
+use planish_ir::{Flags, Intrinsic, Opcode, Predicate, Type, Value};
+
+use super::{Rewriter, Shape};
+
+#[derive(Clone, Copy)]
+enum Function {
+    /// It means just what this intrinsic does.
+    Exact(Intrinsic),
+    /// It means what this intrinsic does, but may set `errno`.
+    Fallible(Intrinsic),
+    Abs,
+    IsDigit,
+    FirstSetBit,
+}
+
+pub(super) fn is_known(name: &[u8]) -> bool {
+    function_named(name).is_some()
+}
+
+fn function_named(name: &[u8]) -> Option<Function> {
+    match name {
+        b"abs" | b"labs" | b"llabs" => Some(Function::Abs),
+        b"isdigit" => Some(Function::IsDigit),
+        b"ffs" | b"ffsl" | b"ffsll" => Some(Function::FirstSetBit),
+        [stem @ .., b'f' | b'l'] => float_function_named(name).or_else(|| float_function_named(stem)),
+        _ => float_function_named(name),
+    }
+}
+
+fn float_function_named(name: &[u8]) -> Option<Function> {
+    use Function::{Exact, Fallible};
+    use Intrinsic::*;
+    Some(match name {
+        b"fabs" => Exact(FAbs),
+        b"floor" => Exact(Floor),
+        b"ceil" => Exact(Ceil),
+        b"trunc" => Exact(Trunc),
+        b"round" => Exact(Round),
+        b"rint" => Exact(Rint),
+        b"nearbyint" => Exact(NearbyInt),
+        b"copysign" => Exact(CopySign),
+        b"fmin" => Exact(MinNum),
+        b"fmax" => Exact(MaxNum),
+        b"sqrt" => Fallible(Sqrt),
+        b"pow" => Fallible(Pow),
+        b"sin" => Fallible(Sin),
+        b"cos" => Fallible(Cos),
+        b"tan" => Fallible(Tan),
+        b"asin" => Fallible(Asin),
+        b"acos" => Fallible(Acos),
+        b"atan" => Fallible(Atan),
+        b"exp" => Fallible(Exp),
+        b"exp2" => Fallible(Exp2),
+        b"log" => Fallible(Log),
+        b"log2" => Fallible(Log2),
+        b"log10" => Fallible(Log10),
+        _ => return None,
+    })
+}
+
+impl Rewriter<'_> {
+    pub(super) fn math_function(&mut self, (name, letters, arguments): Shape<'_>) -> Option<Value> {
+        let (m, ty) = (self.m, self.ty());
+        match (function_named(name)?, letters, arguments) {
+            (Function::Exact(intrinsic), ..) => self.math(intrinsic, arguments, true),
+            (Function::Fallible(intrinsic), ..) => {
+                let is_pure = self.body.call(m, self.inst)?.memory().overall().is_empty();
+                self.math(intrinsic, arguments, is_pure)
+            }
+            (Function::Abs, b"ii", &[int]) if self.type_of(int) == ty => {
+                Some(self.builder().intrinsic(Intrinsic::Abs, &[ty], &[int, Value::TRUE]))
+            }
+            (Function::IsDigit, b"ii", &[int]) if self.type_of(int) == Type::I32 => {
+                let digit = self.binary(Opcode::Sub, Flags::empty(), int, m.int_of(Type::I32, b'0'.into()));
+                let is_digit = self.builder().compare(Predicate::Ult, digit, m.int_of(Type::I32, 10));
+                Some(self.resize(Opcode::ZExt, is_digit, ty))
+            }
+            (Function::FirstSetBit, b"ii", &[int]) => {
+                let (source, mut b) = (self.type_of(int), self.builder());
+                let zeros = b.intrinsic(Intrinsic::Cttz, &[source], &[int, Value::TRUE]);
+                let position = b.binary(Opcode::Add, Flags::empty(), zeros, m.int_of(source, 1));
+                let (position, is_zero) =
+                    (b.resize(Opcode::ZExt, position, ty), b.compare(Predicate::Eq, int, m.zero(source)));
+                Some(b.select(is_zero, m.zero(ty), position))
+            }
+            _ => None,
+        }
+    }
+
+    fn math(&mut self, intrinsic: Intrinsic, arguments: &[Value], is_pure: bool) -> Option<Value> {
+        let (ty, flags) = (self.ty(), self.operation().flags);
+        let is_well_typed =
+            arguments.len() == intrinsic.info().parameters.len() && arguments.iter().all(|&it| self.type_of(it) == ty);
+        if !ty.is_float() || !is_well_typed {
+            return None;
+        }
+        if is_pure {
+            let call = self.builder().intrinsic(intrinsic, &[ty], arguments);
+            self.body.set_flags(call.as_inst()?, flags);
+            return Some(call);
+        }
+        // Like LLVM, this gives up the range error of a square or a reciprocal.
+        fold_math(self.m, intrinsic, ty, arguments)
+            .or_else(|| (intrinsic == Intrinsic::Pow).then(|| self.power(arguments[0], arguments[1]))?)
+    }
+}
