@@ -30,7 +30,7 @@ pub(crate) fn add_preheaders(cx: &mut FunctionContext<'_>) {
 }
 
 /// A loop's preheader, which is made if need be and if the edges can be split.
-pub(crate) fn ensure_preheader(body: &mut Body, forest: &LoopForest, this: Loop) -> Option<Block> {
+pub fn ensure_preheader(body: &mut Body, forest: &LoopForest, this: Loop) -> Option<Block> {
     forest.preheader(body, this).or_else(|| {
         let entries: SmallVec<[Edge; 4]> = forest.entry_edges(body, this).collect();
         funnel(body, forest.header(this), &entries)
@@ -38,7 +38,7 @@ pub(crate) fn ensure_preheader(body: &mut Body, forest: &LoopForest, this: Loop)
 }
 
 /// Splits the exits of a loop that other code leads to as well.
-pub(crate) fn dedicate_exits(body: &mut Body, forest: &LoopForest, this: Loop) {
+pub fn dedicate_exits(body: &mut Body, forest: &LoopForest, this: Loop) {
     for exit in exit_blocks(body, forest, this) {
         let edges = body.predecessors(exit).iter().copied();
         let own: SmallVec<[Edge; 4]> = edges.filter(|edge| forest.contains(this, edge.block)).collect();
@@ -49,7 +49,7 @@ pub(crate) fn dedicate_exits(body: &mut Body, forest: &LoopForest, this: Loop) {
 }
 
 /// The blocks outside a loop that it leads to, each once.
-pub(crate) fn exit_blocks(body: &Body, forest: &LoopForest, this: Loop) -> SmallVec<[Block; 4]> {
+pub fn exit_blocks(body: &Body, forest: &LoopForest, this: Loop) -> SmallVec<[Block; 4]> {
     let mut exits: SmallVec<[Block; 4]> = forest.exits(body, this).map(|(_, to)| to.block).collect();
     exits.sort_unstable();
     exits.dedup();

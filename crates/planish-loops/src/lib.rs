@@ -4,9 +4,14 @@
 #![warn(missing_docs)]
 
 mod canonical;
+mod clone;
+mod closed;
 mod licm;
 mod rotate;
 
-pub use canonical::canonicalise_loops;
+pub use canonical::{canonicalise_loops, dedicate_exits, ensure_preheader, exit_blocks};
+pub use clone::BlockCloner;
+pub use closed::{close_loop, close_loops, close_records};
 pub use licm::hoist_invariants;
+pub use planish_analysis::LoopHints;
 pub use rotate::rotate_loops;

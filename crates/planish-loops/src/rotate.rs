@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::canonical::{ensure_preheader, take_over_loop_id};
+use crate::closed::rename_in_records;
 
 /// The most instructions, phis aside, that are copied.
 const MAX_HEADER_INSTS: usize = 20;
@@ -162,12 +163,7 @@ impl Scratch {
                 ))
             };
             let changes: SmallVec<[(Inst, Value); 4]> = named.filter_map(successor).collect();
-            body.retain_records(inst, |record| {
-                for value in &mut record.values {
-                    *value = changes.iter().find(|change| *value == change.0).map_or(*value, |change| change.1);
-                }
-                true
-            });
+            rename_in_records(body, inst, &changes);
         }
     }
 }

@@ -83,6 +83,7 @@ fn passes() -> Vec<Step> {
         Step::function("instnamer", infallible(utilities::name_everything)),
         // Loops.
         function("loop-simplify", planish_loops::canonicalise_loops),
+        function("lcssa", planish_loops::close_loops),
         loops("loop-rotate", planish_loops::rotate_loops),
         loops("licm", planish_loops::hoist_invariants),
         // Interprocedural.

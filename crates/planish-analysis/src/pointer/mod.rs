@@ -28,8 +28,10 @@ pub struct FunctionView<'a> {
 
 /// What one index of a `getelementptr` adds to the address.
 #[derive(Clone, Copy)]
-enum Step {
+pub enum Step {
+    /// A constant number of bytes.
     Bytes(i64),
+    /// A variable, read as signed, times a number of bytes.
     Scaled(Value, i64),
 }
 
@@ -81,7 +83,7 @@ impl<'a> FunctionView<'a> {
 
     /// The operation and operands of an instruction or constant expression.
     #[inline]
-    fn definition(self, value: Value) -> Option<(Operation, &'a [Value])> {
+    pub fn definition(self, value: Value) -> Option<(Operation, &'a [Value])> {
         match value.as_inst() {
             Some(inst) => Some((self.body.operation(inst), self.body.operands(inst))),
             None => self.module.as_expr(value).map(|expr| (expr.operation, &*expr.operands)),
@@ -97,7 +99,12 @@ impl<'a> FunctionView<'a> {
 
     /// Passes what each index adds to `visit`, until that fails or a size is unknown.
     #[inline]
-    fn for_each_step(self, source: Type, indices: &[Value], mut visit: impl FnMut(Step) -> Option<()>) -> Option<()> {
+    pub fn for_each_step(
+        self,
+        source: Type,
+        indices: &[Value],
+        mut visit: impl FnMut(Step) -> Option<()>,
+    ) -> Option<()> {
         let (m, mut ty) = (self.module, source);
         for (position, &index) in indices.iter().enumerate() {
             if position > 0 && ty.is_struct() {
