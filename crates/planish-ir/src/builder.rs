@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::{
-    Access, Align, Allocation, Block, Body, CallSite, Flags, GlobalId, Inst, LocationId, Module, Opcode, Operation,
-    Predicate, Type, Value,
+    Access, Align, Allocation, AtomicOrdering, Block, Body, CallSite, Flags, GlobalId, Inst, LocationId, Module,
+    Opcode, Operation, Predicate, RmwOp, Type, Value,
 };
 
 /// Inserts instructions at one place of a body.
@@ -133,6 +133,13 @@ impl Builder<'_> {
     /// A plain `store`.
     pub fn store(&mut self, value: Value, pointer: Value, align: Align) -> Inst {
         self.emit(Operation::memory(Opcode::Store, Type::VOID, Access::plain(align)), &[value, pointer])
+    }
+
+    /// An `atomicrmw` of a naturally aligned value, which gives the old one.
+    pub fn atomic_rmw(&mut self, op: RmwOp, pointer: Value, value: Value, ordering: AtomicOrdering) -> Value {
+        let ty = self.type_of(value);
+        let access = Access { ordering, ..Access::plain(Align::covering(self.module.store_size(ty).unwrap_or(1))) };
+        self.emit(Operation::atomic_rmw(op, ty, access), &[pointer, value]).into()
     }
 
     /// One field or element of an aggregate.

@@ -16,6 +16,7 @@ mod data_layout;
 mod dominators;
 mod editing;
 mod effects;
+mod function_copy;
 mod global;
 mod int;
 mod intern;

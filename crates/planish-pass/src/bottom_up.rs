@@ -142,6 +142,7 @@ struct Walk<'a> {
 }
 
 pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[Step]) -> PassResult {
+    run.begin_sweep(module);
     let graph = CallGraph::new(module);
     let (components, program) = (graph.bottom_up(module), flatten(steps, module, &graph));
     let mut ranks = SecondaryMap::with_default(u32::MAX);

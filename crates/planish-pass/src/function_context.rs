@@ -44,6 +44,7 @@ impl<'a> FunctionContext<'a> {
         body: &'a mut Body,
         scratch: &'a mut Scratch,
     ) -> FunctionContext<'a> {
+        run.progress.inspect(|progress| progress.visit_function());
         let attributes = module.global(id).attributes();
         FunctionContext {
             module,
@@ -139,6 +140,10 @@ impl<'a> FunctionContext<'a> {
 
     /// Runs function and loop passes, given as pipeline text, on this function.
     pub fn run(&mut self, pipeline: &str) -> PassResult {
+        (self.run.run_on_function)(self, pipeline)
+    }
+
+    pub(crate) fn run_text(&mut self, pipeline: &str) -> PassResult {
         self.run_steps(&self.run.parse(pipeline, Level::Function)?)
     }
 

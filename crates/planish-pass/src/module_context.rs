@@ -2,15 +2,15 @@
 
 use std::any::Any;
 use std::cmp::Reverse;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 use planish_analysis::{CallGraph, Loop, LoopForest};
 use planish_ir::{Body, GlobalId, Module, SecondaryMap};
 use rayon::prelude::*;
 
+use crate::guard::guard;
 use crate::pipeline::Action;
-use crate::runner::{Run, Supervised, Trail, describe, lock, size_of_module, tidy};
+use crate::runner::{Run, Supervised, Trail, lock, size_of_module, tidy};
 use crate::scratch::Scratch;
 use crate::{FunctionContext, Level, PassResult, Step, Unit, bottom_up};
 
@@ -55,6 +55,10 @@ impl<'a> ModuleContext<'a> {
 
     /// Runs passes, given as pipeline text, on the module. Function passes run in parallel.
     pub fn run(&mut self, pipeline: &str) -> PassResult {
+        (self.run.run_on_module)(self, pipeline)
+    }
+
+    pub(crate) fn run_text(&mut self, pipeline: &str) -> PassResult {
         self.run_steps(&self.run.parse(pipeline, Level::Module)?)
     }
 
@@ -139,6 +143,7 @@ impl<'a> ModuleContext<'a> {
         visit: impl Fn(&mut SccContext<'_>) -> PassResult<T> + Sync,
     ) -> PassResult<Vec<T>> {
         let (run, trail) = (self.run, &self.trail);
+        run.begin_sweep(self.module);
         self.module.with_bodies(|module, bodies| {
             let sized =
                 |unit: &[(GlobalId, Box<Body>)]| unit.iter().map(|(_, body)| body.live_inst_count()).sum::<usize>();
@@ -172,8 +177,7 @@ impl SccContext<'_> {
     fn visit<T>(&mut self, visit: impl Fn(&mut SccContext<'_>) -> PassResult<T>) -> PassResult<T> {
         let edits = |cx: &Self| cx.members.iter().map(|(_, body)| body.version()).sum::<u64>();
         let before = edits(self);
-        let output = catch_unwind(AssertUnwindSafe(|| visit(self))).unwrap_or_else(|panic| Err(describe(&*panic)));
-        let output = output.map_err(|error| error.locate(self.module, self.members[0].0))?;
+        let output = guard(|| visit(self)).map_err(|error| error.locate(self.module, self.members[0].0))?;
         if edits(self) != before {
             self.members.iter_mut().for_each(|(_, body)| tidy(self.module, body));
         }

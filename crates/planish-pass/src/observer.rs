@@ -68,6 +68,9 @@ pub trait Observer: Sync {
         true
     }
 
+    /// Called before the module's bodies are lent out to function passes.
+    fn before_sweep(&self, module: &Module) {}
+
     /// Called before a pass that runs.
     fn before_pass(&self, event: Event<'_>) {}
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use planish_analysis::{Loop, LoopForest};
 
+use crate::guard::{GuardedPass, guard};
 use crate::pass::{FunctionPass, LoopPass, ModulePass};
 use crate::{CallGraphPass, FunctionContext, ModuleContext, PassResult, PipelineError, Registry};
 
@@ -68,17 +69,17 @@ pub struct Step(pub(crate) Action);
 impl Step {
     /// A pass with the whole module to itself.
     pub fn module(name: &str, pass: impl Fn(&mut ModuleContext<'_>) -> PassResult + Send + Sync + 'static) -> Step {
-        Step(Action::Module(Named::new(name, Arc::new(pass))))
+        Step(Action::Module(Named::new(name, Arc::new(move |cx| guard(|| pass(cx))))))
     }
 
     /// A call-graph pass.
     pub fn call_graph(name: &str, pass: impl CallGraphPass + 'static) -> Step {
-        Step(Action::CallGraph(Named::new(name, Arc::new(pass))))
+        Step(Action::CallGraph(Named::new(name, Arc::new(GuardedPass(pass)))))
     }
 
     /// A pass over one function, run on many at once.
     pub fn function(name: &str, pass: impl Fn(&mut FunctionContext<'_>) -> PassResult + Send + Sync + 'static) -> Step {
-        Step(Action::Function(Named::new(name, Arc::new(pass))))
+        Step(Action::Function(Named::new(name, Arc::new(move |cx| guard(|| pass(cx))))))
     }
 
     /// A pass over one loop. The forest describes the function as it is at the start of the call.
@@ -86,7 +87,7 @@ impl Step {
         name: &str,
         pass: impl Fn(&mut FunctionContext<'_>, &LoopForest, Loop) -> PassResult + Send + Sync + 'static,
     ) -> Step {
-        Step(Action::Loop(Named::new(name, Arc::new(pass))))
+        Step(Action::Loop(Named::new(name, Arc::new(move |cx, forest, this| guard(|| pass(cx, forest, this))))))
     }
 
     /// A loop pass that takes all of a function's loops in one go, so that it need not recompute analyses for each.
@@ -94,7 +95,7 @@ impl Step {
         name: &str,
         pass: impl Fn(&mut FunctionContext<'_>) -> PassResult + Send + Sync + 'static,
     ) -> Step {
-        Step(Action::EveryLoop(Named::new(name, Arc::new(pass))))
+        Step(Action::EveryLoop(Named::new(name, Arc::new(move |cx| guard(|| pass(cx))))))
     }
 
     /// Steps that run back to back on each unit of one level.
@@ -221,6 +222,11 @@ impl Pipeline {
             }
         }
         names
+    }
+
+    /// The outermost steps. Each ends before the next begins.
+    pub fn stages(&self) -> &[Step] {
+        &self.steps
     }
 
     /// Whether there is nothing to run.

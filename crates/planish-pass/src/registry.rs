@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::guard::caught;
 use crate::pipeline::arrange;
 use crate::{ExtensionPoint, Level, Parameters, Pipeline, PipelineError, Step};
 
@@ -29,13 +30,20 @@ impl Registry {
         self.add_with(&name, move |_| Ok(step.clone()));
     }
 
+    /// The same, and has the standard pipelines run it at an extension point.
+    pub fn add_at(&mut self, point: ExtensionPoint, step: Step) {
+        self.extensions.entry(point).or_default().push(step.clone());
+        self.add(step);
+    }
+
     /// Adds a pass that `make` builds from its parameters.
     pub fn add_with(
         &mut self,
         name: &str,
         make: impl Fn(&mut Parameters<'_>) -> Result<Step, String> + Send + Sync + 'static,
     ) {
-        Arc::make_mut(&mut self.entries).insert(name.to_owned(), Entry::Pass(Arc::new(make)));
+        Arc::make_mut(&mut self.entries)
+            .insert(name.to_owned(), Entry::Pass(Arc::new(move |parameters| caught(|| make(parameters))?)));
     }
 
     /// Adds a name that stands for the pipeline text that `make` gives.
@@ -44,7 +52,8 @@ impl Registry {
         name: &str,
         make: impl Fn(&mut Parameters<'_>) -> Result<String, String> + Send + Sync + 'static,
     ) {
-        Arc::make_mut(&mut self.entries).insert(name.to_owned(), Entry::Text(Arc::new(make)));
+        Arc::make_mut(&mut self.entries)
+            .insert(name.to_owned(), Entry::Text(Arc::new(move |parameters| caught(|| make(parameters))?)));
     }
 
     /// Accepts the name of an optional pass, and runs nothing for it unless a pass of that name is added too.

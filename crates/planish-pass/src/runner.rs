@@ -1,16 +1,19 @@
 //! Running a pipeline on a module, on the current rayon pool.
 
 use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Instant;
 
 use planish_ir::{Body, Module};
 use rustc_hash::FxHashMap;
 
+use crate::guard::guard;
 use crate::pipeline::Named;
 use crate::scratch::Scratch;
-use crate::{Event, Level, ModuleContext, Observer, Outcome, PassError, PassResult, Pipeline, Registry, Step, Unit};
+use crate::{
+    Event, FunctionContext, Level, ModuleContext, Observer, Outcome, PassError, PassResult, Pipeline, Progress,
+    Registry, Step, Unit,
+};
 
 /// A pipeline is stopped when the module has this many times the instructions and globals that it began with, and
 /// `GROWTH_ALLOWANCE` more.
@@ -21,6 +24,7 @@ const GROWTH_ALLOWANCE: usize = 1_000_000;
 #[derive(Default)]
 pub struct Runner<'a> {
     observers: Vec<&'a dyn Observer>,
+    progress: Option<&'a Progress>,
 }
 
 impl<'a> Runner<'a> {
@@ -29,18 +33,30 @@ impl<'a> Runner<'a> {
         self.observers.push(observer);
     }
 
+    /// Has `progress` follow each run.
+    pub fn track(&mut self, progress: &'a Progress) {
+        self.progress = Some(progress);
+    }
+
     /// Runs a pipeline. If several functions fail, the error is the same one at any number of threads.
     pub fn run(&self, pipeline: &Pipeline, module: &mut Module) -> PassResult {
         let run = Run {
             observers: &self.observers,
             threads: if self.observers.iter().any(|it| it.needs_order()) { 1 } else { rayon::current_num_threads() },
+            progress: self.progress,
+            run_on_module: |cx, text| guard(|| cx.run_text(text)),
+            run_on_function: |cx, text| guard(|| cx.run_text(text)),
             registry: &pipeline.registry,
             size_limit: GROWTH_FACTOR * size_of_module(module) + GROWTH_ALLOWANCE,
             parsed: Default::default(),
             facts: RwLock::default(),
             idle_scratch: Mutex::default(),
         };
-        ModuleContext::new(&run, module).run_steps(&pipeline.steps)
+        let mut cx = ModuleContext::new(&run, module);
+        pipeline.steps.iter().enumerate().try_for_each(|(stage, step)| {
+            self.progress.inspect(|progress| progress.begin_stage(stage));
+            cx.run_steps(std::slice::from_ref(step))
+        })
     }
 }
 
@@ -48,6 +64,10 @@ impl<'a> Runner<'a> {
 pub(crate) struct Run<'a> {
     pub observers: &'a [&'a dyn Observer],
     pub threads: usize,
+    pub progress: Option<&'a Progress>,
+    /// Nested runs go through these, so that a plugin's are made by its host's code, on its host's threads.
+    pub run_on_module: fn(&mut ModuleContext<'_>, &str) -> PassResult,
+    pub run_on_function: fn(&mut FunctionContext<'_>, &str) -> PassResult,
     registry: &'a Registry,
     size_limit: usize,
     /// For modules and for functions.
@@ -74,7 +94,13 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Run<'_> {
-    /// Runs one pass, turning a panic into an error that names it.
+    /// To be called before the bodies are taken from the module.
+    pub fn begin_sweep(&self, m: &Module) {
+        self.observers.iter().for_each(|observer| observer.before_sweep(m));
+        self.progress.inspect(|progress| progress.begin_sweep(m.defined_functions().count()));
+    }
+
+    /// Runs one pass, and names it in any error.
     #[inline]
     pub fn supervise<P: ?Sized, C: Supervised>(
         &self,
@@ -82,11 +108,11 @@ impl Run<'_> {
         cx: &mut C,
         run: impl FnOnce(&mut C) -> PassResult,
     ) -> PassResult {
-        let guarded = |cx: &mut C| {
-            catch_unwind(AssertUnwindSafe(|| run(cx))).unwrap_or_else(|panic| Err(describe(&*panic)))?;
+        let bounded = |cx: &mut C| {
+            run(cx)?;
             cx.body().map_or(Ok(()), |body| self.check_size(body.live_inst_count()))
         };
-        let result = if self.observers.is_empty() { guarded(cx) } else { self.observed(pass, cx, guarded) };
+        let result = if self.observers.is_empty() { bounded(cx) } else { self.observed(pass, cx, bounded) };
         result.map_err(|error| {
             let error = error.blame(&pass.name);
             self.observers.iter().for_each(|observer| observer.pass_failed(&pass.name, &error));
@@ -175,9 +201,4 @@ pub(crate) fn tidy(m: &Module, body: &mut Body) {
         body.settle_records(m)
     }
     body.remember_mentions(m);
-}
-
-pub(crate) fn describe(panic: &(dyn Any + Send)) -> PassError {
-    let message = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
-    PassError::bug(format_args!("it panicked: {}", message.unwrap_or("(no message)")))
 }

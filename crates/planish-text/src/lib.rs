@@ -27,6 +27,6 @@ mod writer;
 pub use error::SyntaxError;
 pub use reader::{SourceMap, read};
 pub use writer::{
-    WriteOptions, function_to_string, instruction_to_string, metadata_to_string, module_to_string, type_to_string,
-    write,
+    WriteOptions, function_to_string, instruction_to_string, metadata_to_string, module_to_string,
+    module_with_bodies_to_string, type_to_string, write,
 };

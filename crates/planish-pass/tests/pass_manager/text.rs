@@ -27,6 +27,7 @@ fn adaptors_are_inserted_and_the_result_reads_back() {
         ("cycle,cycle,each", "function(loop(cycle,cycle),each)"),
         ("each,walk,each,cycle", "function(each),cgscc(walk,function(each,loop(cycle)))"),
         ("module(function<eager-inv>(loop-mssa(cycle)),function(each))", "function(loop(cycle)),function(each)"),
+        ("require<globals-aa>,function(invalidate<all>,each)", "function(each)"),
         ("repeat<2>(each,whole)", "function(each),whole,function(each),whole"),
         ("devirt<4>(walk,each)", "cgscc(devirt<4>(walk,function(each)))"),
         ("on-change(walk,each)", "cgscc(on-change(walk,function(each)))"),

@@ -40,7 +40,7 @@ enum Piece {
 
 /// Writes a module as text. The writes are large, so `out` needs no buffer.
 pub fn write(module: &Module, options: &WriteOptions, out: &mut impl io::Write) -> io::Result<()> {
-    write_pieces(&Numbering::of_module(module, options), out)
+    write_pieces(&Numbering::of_module(module, options, &|id| module.body(id)), out)
 }
 
 fn write_pieces(numbering: &Numbering<'_>, out: &mut dyn io::Write) -> io::Result<()> {
@@ -95,8 +95,14 @@ fn rendered(numbering: &Numbering<'_>, render: impl FnOnce(&mut Printer<'_>)) ->
 
 /// A module as text, in the newest dialect.
 pub fn module_to_string(m: &Module) -> String {
+    module_with_bodies_to_string(m, &|id| m.body(id))
+}
+
+/// A module as text, with the bodies that `body_of` gives in place of its own, which may have been lent out.
+pub fn module_with_bodies_to_string<'m>(m: &'m Module, body_of: &dyn Fn(GlobalId) -> Option<&'m Body>) -> String {
     let mut text = Vec::new();
-    write(m, &WriteOptions::default(), &mut text).expect("writing to memory cannot fail");
+    write_pieces(&Numbering::of_module(m, &WriteOptions::default(), body_of), &mut text)
+        .expect("writing to memory cannot fail");
     String::from_utf8_lossy(&text).into_owned()
 }
 

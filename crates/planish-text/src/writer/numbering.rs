@@ -64,11 +64,11 @@ impl<'m> Numbering<'m> {
         }
     }
 
-    pub fn of_module(m: &'m Module, options: &WriteOptions) -> Self {
+    pub fn of_module(m: &'m Module, options: &WriteOptions, body_of: &dyn Fn(GlobalId) -> Option<&'m Body>) -> Self {
         let mut numbering = Self::empty(m, *options);
         for id in numbering.number_globals() {
             match m.global(id).kind {
-                GlobalKind::Function(_) => numbering.add_function(id, m.body(id)),
+                GlobalKind::Function(_) => numbering.add_function(id, body_of(id)),
                 _ => numbering.variables.push(id),
             }
         }
