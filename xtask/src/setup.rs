@@ -33,6 +33,9 @@ pub const TESTS: &[Need] = &[
     (Probe::Llvm(19, "clang"), "clang-19"),
     (Probe::Llvm(19, "opt"), "llvm-19"),
     (Probe::Program("gdb"), "gdb"),
+    (Probe::Program("git"), "git"),
+    // Shows the page of `--report`.
+    (Probe::Program("chromium"), "chromium"),
     // Proves the rewrite rules.
     (Probe::Program("z3"), "z3"),
 ];

@@ -1,23 +1,7 @@
-//! planish with the example passes built in: `cargo run --example passes -- opt -passes=count-calls ...`.
+//! planish with the example passes built in: `cargo run --example driver -- opt -passes=count-calls ...`.
 
-mod block_weights;
-mod count_calls;
-mod loop_census;
-mod replace_calls;
-mod trace;
+mod passes;
 
-use planish::prelude::*;
-
-fn main() -> ExitCode {
-    planish::run_with(|passes| {
-        passes.add(Step::module("count-calls", count_calls::count_calls));
-        passes.add(Step::function_sweep("replace-rand", replace_calls::ReplaceCalls { old: "rand", new: "fair_dice" }));
-        passes.add(Step::loop_sweep("loop-census", loop_census::LoopCensus));
-        passes.add_with("weigh", |parameters| {
-            let limit = parameters.value("limit")?.unwrap_or(u64::MAX);
-            Ok(Step::function("weigh", move |cx| block_weights::weigh(cx, limit)))
-        });
-        passes.add(Step::function("trace", trace::trace));
-        passes.add(Step::function("trace-clumsily", trace::trace_clumsily));
-    })
+fn main() -> std::process::ExitCode {
+    planish::run_with(passes::register)
 }

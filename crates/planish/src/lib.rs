@@ -1,6 +1,12 @@
 //! A parallel optimiser and pass infrastructure for LLVM IR.
 //!
-//! This crate is the front of the library: it reads, verifies and writes modules in either format, and knows the
+//! | to | see |
+//! |---|---|
+//! | write a pass | the [`prelude`], [`pass`] for the kinds, and the [`rules`] that the compiler enforces |
+//! | inspect, build and edit IR | [`ir`], [`pattern`], [`analysis`] |
+//! | run it | [`run_with`] for a tool of your own, [`plugin!`] for a plugin, [`run_on_text`] in a test |
+//!
+//! `planish new NAME` makes a crate with all three. This crate also reads, verifies and writes modules in either format, and knows the
 //! standard passes by name. Everything runs on the current `rayon` pool, and gives the same result on any pool.
 //!
 //! ```
@@ -25,14 +31,21 @@ pub mod cli;
 mod diagnostic;
 mod formats;
 mod inspect;
+mod origin;
+pub mod pattern;
 mod pipelines;
+pub mod plugin;
 pub mod prelude;
 mod registry;
+pub mod rules;
 mod source;
+mod threads;
 mod verification;
 
 pub use diagnostic::{Diagnostic, InvalidModule, Position, Severity};
 pub use formats::{Format, WriteOptions, read, write};
+/// The allocator of the `planish` binary. As the `#[global_allocator]` it makes a program of your own as fast.
+pub use mimalloc::MiMalloc as Allocator;
 pub use pipelines::OptLevel;
 pub use planish_analysis as analysis;
 pub use planish_compat::{Dialect, strip_debug_info};
@@ -47,5 +60,21 @@ pub use verification::{VerifyEach, verify, verify_input};
 pub fn run_with(add_passes: impl FnOnce(&mut pass::Registry)) -> std::process::ExitCode {
     let mut registry = registry();
     add_passes(&mut registry);
-    cli::main(&registry)
+    cli::main(registry)
+}
+
+/// Runs a pipeline, which may use the passes that `add_passes` registers, on a module given as text. The IR is verified
+/// first and after every pass. This is for testing a pass.
+pub fn run_on_text(
+    add_passes: impl FnOnce(&mut pass::Registry),
+    pipeline: &str,
+    input: &str,
+) -> anyhow::Result<String> {
+    let (mut registry, source, mut runner) = (registry(), Source::new("<input>", input), pass::Runner::default());
+    add_passes(&mut registry);
+    let mut module = read(&source)?;
+    verify_input(&mut module, &source)?;
+    runner.observe(&VerifyEach);
+    runner.run(&registry.parse(pipeline)?, &mut module)?;
+    Ok(text::module_to_string(&module))
 }

@@ -1,8 +1,8 @@
 //! The `planish` binary.
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: planish::Allocator = planish::Allocator;
 
 fn main() -> std::process::ExitCode {
-    planish::cli::main(&planish::registry())
+    planish::cli::main(planish::registry())
 }

@@ -4,12 +4,10 @@ use planish::prelude::*;
 
 pub fn count_calls(cx: &mut ModuleContext) -> PassResult {
     let counters = cx.sweep_functions(|cx| {
-        let (m, access) =
-            (cx.module, Access { ordering: AtomicOrdering::Monotonic, ..Access::plain(Align::covering(8)) });
-        let counter = cx.request_variable(Global::internal_variable(m, "calls", m.zero(Type::I64)));
-        cx.at_entry()
-            .emit(Operation::atomic_rmw(RmwOp::Add, Type::I64, access), &[counter.into(), m.int_of(Type::I64, 1)]);
-        Ok([cx.request_variable(Global::c_string(m, &*cx.name())), counter])
+        let counter = cx.request_variable(Global::internal_variable(cx.module, "calls", cx.module.zero(Type::I64)));
+        let one = cx.module.int_of(Type::I64, 1);
+        cx.at_entry().atomic_rmw(RmwOp::Add, counter.into(), one, AtomicOrdering::Monotonic);
+        Ok([cx.request_variable(Global::c_string(cx.module, &*cx.name())), counter])
     })?;
     let format = cx.module.add_global(Global::c_string(cx.module, "%s: %lld\n"));
     let (m, mut body) = (&*cx.module, Body::new(&[]));

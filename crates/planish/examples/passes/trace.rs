@@ -1,29 +1,37 @@
-//! Gives every function a companion that prints its name, and calls that on entry. At `optimizer-last` this sees each
-//! function once, and never the companions.
+//! Turns every function into a wrapper, which prints its name before and after it calls a copy of the old code. At
+//! `optimizer-last` this sees each function once, and never the copies.
 
+use planish::ir::{AttrSet, CallSite, Position};
 use planish::prelude::*;
 
 pub fn trace(cx: &mut FunctionContext) -> PassResult {
-    let m = cx.module;
+    let (m, name, function) = (cx.module, cx.name(), cx.module.global(cx.id));
+    let signature = m.signature(function.value_type).expect("a function has a signature");
+    // A wrapper cannot hand on a variable number of arguments, and a function with computed gotos has no copy.
+    let is_wrappable = !signature.variadic && !cx.has_attribute(AttrKind::Naked);
+    let copy = m.copy_of_function(cx.id, cx.body, format!("{name}.traced")).filter(|_| is_wrappable);
+    let Some((inner, code)) = copy else { return Ok(()) };
+    let site = CallSite {
+        attributes: m.with_attr_set(function.attributes(), Position::Function, AttrSet::EMPTY),
+        calling_conv: function.function().expect("this is a function").calling_conv,
+        ..CallSite::new(function.value_type)
+    };
+    let inner = cx.request_function(inner, code);
+    let [enter, leave] =
+        ["enter", "leave"].map(|verb| cx.request_variable(Global::c_string(m, format!("{verb} {name}"))));
     let puts = m.declare_function("puts", m.function_type(Type::I32, &[Type::PTR], false), AttrList::EMPTY);
-    let message = cx.request_variable(Global::c_string(m, format!("enter {}", cx.name())));
 
-    let mut body = Body::new(&[]);
-    let mut builder = body.at_end(m, Block::ENTRY);
-    builder.call(puts, &[message.into()]);
-    builder.ret(None);
-    let companion =
-        Global::internal_function(m, format!("{}.trace", cx.name()), m.function_type(Type::VOID, &[], false));
-    let companion = cx.request_function(companion, body);
-
-    cx.at_entry().call(companion, &[]);
-    Ok(())
-}
-
-/// The same with a mistake, to show what planish says then: it leaves out the argument of `puts`.
-pub fn trace_clumsily(cx: &mut FunctionContext) -> PassResult {
-    let m = cx.module;
-    let puts = m.declare_function("puts", m.function_type(Type::I32, &[Type::PTR], false), AttrList::EMPTY);
-    cx.at_entry().call(puts, &[]);
+    let start = cx.body.first_non_phi(Block::ENTRY);
+    let arguments: Vec<Value> = cx.body.arguments().map(Value::from).collect();
+    let mut wrapper = cx.before(start);
+    wrapper.call(puts, &[enter.into()]);
+    let result = wrapper.call_with(site, inner.into(), &arguments);
+    wrapper.call(puts, &[leave.into()]);
+    // The old code goes, and a `ret` takes its place.
+    cx.body.make_unreachable(m, start);
+    cx.body.delete_unreachable_blocks(m);
+    let end = cx.body.terminator(Block::ENTRY);
+    cx.before(end).ret((signature.result != Type::VOID).then_some(result.into()));
+    cx.body.erase(end);
     Ok(())
 }

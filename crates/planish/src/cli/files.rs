@@ -11,8 +11,8 @@ use planish_ir::{LocalNames, Module};
 use planish_pass::Timings;
 
 use super::output::Output;
-use super::{say, threads};
-use crate::{Dialect, Format, Source, WriteOptions};
+use super::say;
+use crate::{Dialect, Format, Source, WriteOptions, threads};
 
 /// Leaves room for a suffix that makes any name of any function unique.
 const SHORTEST_NAME_LIMIT: u64 = 16;

@@ -5,14 +5,16 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use planish_ir::{AttrKind, Module};
-use planish_pass::{PassError, Pipeline, Registry, Runner, Timings};
+use planish_pass::{PassError, Pipeline, Progress, Runner, Timings};
 
 use super::files::{FileOptions, timed};
 use super::output::Output;
+use super::passes::Passes;
 use super::pipeline::PipelineOptions;
 use super::target::TargetOptions;
 use super::watch::{WatchOptions, time_report};
-use super::{reproducer, say};
+use super::{progress, reproducer, say};
+use crate::plugin::Plugin;
 use crate::{Source, VerifyEach};
 
 #[derive(clap::Args)]
@@ -24,6 +26,9 @@ pub(super) struct Options {
     files: FileOptions,
     #[command(flatten)]
     pipeline: PipelineOptions,
+    /// Load the passes of a plugin
+    #[arg(long, visible_alias = "load", value_name = "FILE")]
+    load_pass_plugin: Vec<String>,
     /// Verify after every pass
     #[arg(long)]
     verify_each: bool,
@@ -43,7 +48,8 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub(super) fn run(&self, registry: &Registry) -> Result<()> {
+    pub(super) fn run(&self, passes: &Passes) -> Result<()> {
+        let registry = &passes.registry;
         let pipeline = self.pipeline.build(registry)?;
         if self.print_passes {
             return Output::Stdout.write(|out| registry.names().try_for_each(|name| writeln!(out, "{name}")));
@@ -52,7 +58,8 @@ impl Options {
             return Output::Stdout.write(|out| writeln!(out, "{pipeline}"));
         }
         let (start, timings, watchers) = (Instant::now(), Timings::default(), self.watch.watchers(registry)?);
-        let mut runner = Runner::default();
+        let (progress, mut runner) = (Progress::default(), Runner::default());
+        runner.track(&progress);
         if self.time_passes {
             runner.observe(&timings);
         }
@@ -62,13 +69,18 @@ impl Options {
         }
 
         let mut source = timed(&timings, "(fetch)", || self.files.open(&[&self.input]))?.remove(0);
+        passes.plugins.iter().for_each(Plugin::match_threads);
         let mut module = self.load(&mut source, &timings)?;
         self.explain_if_all_is_skipped(&pipeline, &module);
-        let outcome = self.optimise(&runner, &pipeline, &mut module, &timings);
-        watchers.iter().try_for_each(|watcher| watcher.finish())?;
+        watchers.iter().for_each(|watcher| watcher.begin(&module));
+        let mut optimise = || self.optimise(&runner, &pipeline, &mut module, &timings);
+        // The watchers that need order are those that print, and a bar would get between their lines.
+        let prints = watchers.iter().any(|watcher| watcher.needs_order());
+        let outcome = if prints { optimise() } else { progress::shown(&pipeline, &progress, optimise) };
+        watchers.iter().try_for_each(|watcher| watcher.finish(&module))?;
         if let Err(error) = outcome {
             if error.downcast_ref().is_none_or(PassError::is_bug) {
-                reproducer::investigate(&pipeline, self.load(&mut source, &timings)?)?;
+                reproducer::investigate(&pipeline, &passes.plugins, self.load(&mut source, &timings)?)?;
             }
             return Err(error);
         }

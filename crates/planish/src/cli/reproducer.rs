@@ -11,6 +11,7 @@ use planish_text::module_to_string;
 
 use super::watch::lock;
 use crate::VerifyEach;
+use crate::plugin::Plugin;
 
 /// What the passes that have begun and not ended were given.
 #[derive(Default)]
@@ -39,7 +40,7 @@ impl Observer for Snapshots {
 
 /// Runs the pipeline again on a fresh `module`, verifying after every pass. Gives the error of the first pass to fail, with
 /// the command that replays it, or nothing if none fails this time.
-pub(super) fn investigate(pipeline: &Pipeline, mut module: Module) -> Result<()> {
+pub(super) fn investigate(pipeline: &Pipeline, plugins: &[Plugin], mut module: Module) -> Result<()> {
     let (snapshots, mut runner) = (Snapshots::default(), Runner::default());
     runner.observe(&VerifyEach);
     runner.observe(&snapshots);
@@ -55,9 +56,10 @@ pub(super) fn investigate(pipeline: &Pipeline, mut module: Module) -> Result<()>
     });
     let (mut file, path) = tempfile::Builder::new().prefix("planish-reproducer-").suffix(".ll").tempfile()?.keep()?;
     let program = std::env::args().next().unwrap_or_default();
-    let words =
-        [&program, "opt", "-verify-each", "-disable-output", &format!("-passes={pass}"), &path.to_string_lossy()];
-    let command = shlex::try_join(words)?;
+    let mut words = vec![program, "opt".into(), "-verify-each".into(), "-disable-output".into()];
+    words.extend(plugins.iter().map(|plugin| format!("-load={}", plugin.path().display())));
+    words.extend([format!("-passes={pass}"), path.display().to_string()]);
+    let command = shlex::try_join(words.iter().map(String::as_str))?;
     file.write_all(format!("; {}\n{text}", command.replace(['\n', '\r'], " ")).as_bytes())?;
     Err(anyhow!("{error}\nThe IR just before that pass has been kept. To replay it:\n  {command}"))
 }

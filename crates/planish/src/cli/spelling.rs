@@ -62,7 +62,9 @@ fn without_dashes(argument: &str) -> Option<&str> {
 }
 
 fn takes_value(command: &clap::Command, name: &str) -> bool {
-    let is_named = |flag: &&clap::Arg| flag.get_long() == Some(name) || name.chars().eq(flag.get_short());
+    let is_named = |flag: &&clap::Arg| {
+        flag.get_long_and_visible_aliases().is_some_and(|all| all.contains(&name)) || name.chars().eq(flag.get_short())
+    };
     let mut flags = command.get_subcommands().flat_map(clap::Command::get_arguments);
     flags.find(is_named).is_some_and(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set())
 }

@@ -1,10 +1,10 @@
 //! The examples of the guide to writing passes, run as it says.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
 
-use planish_testkit::{Outcome, Run, interpret};
+use planish_testkit::{Outcome, Run, emit_ir, interpret};
 
 use crate::{Folder, PLANISH};
 
@@ -17,7 +17,8 @@ define i32 @main() {
   ret i32 %none
 }";
 
-fn run(folder: &Folder, example: &str, arguments: &str) -> Outcome {
+/// The file that an example is built into.
+pub fn example(file: &str) -> PathBuf {
     static BUILD: Once = Once::new();
     BUILD.call_once(|| {
         let mut build = Command::new(env!("CARGO"));
@@ -26,8 +27,11 @@ fn run(folder: &Folder, example: &str, arguments: &str) -> Outcome {
             .args((!cfg!(debug_assertions)).then_some("--release"));
         assert!(build.status().unwrap().success());
     });
-    let mut command = Command::new(Path::new(PLANISH).with_file_name("examples").join(example));
-    command
+    Path::new(PLANISH).with_file_name("examples").join(file)
+}
+
+fn run(folder: &Folder, name: &str, arguments: &str) -> Outcome {
+    Command::new(example(name))
         .args(arguments.split_whitespace())
         .current_dir(folder.path(""))
         .env("TMPDIR", folder.path(""))
@@ -36,7 +40,7 @@ fn run(folder: &Folder, example: &str, arguments: &str) -> Outcome {
 }
 
 fn passes(arguments: &str) -> Outcome {
-    run(&Folder::new().with("dice.ll", DICE), "passes", arguments)
+    run(&Folder::new().with("dice.ll", DICE), "driver", arguments)
 }
 
 fn printed_by(module: Outcome) -> String {
@@ -59,8 +63,23 @@ fn calls_are_counted_and_printed_at_exit() {
 fn functions_that_a_pass_adds_are_not_visited() {
     for level in ["0", "2"] {
         let printed = printed_by(passes(&format!("opt -O{level} -passes-ep-optimizer-last=trace primes.ll")));
-        assert!(printed.starts_with("enter main\n") && !printed.contains("trace"), "at -O{level}");
+        assert!(printed.starts_with("enter main\n") && printed.ends_with("leave main\n"), "at -O{level}");
+        assert!(!printed.contains("trace"), "at -O{level}");
     }
+}
+
+#[test]
+fn a_wrapped_copy_has_debug_info_of_its_own() {
+    let source = "struct big { long a[5]; };
+        static struct big twice(struct big b) { for (int i = 0; i < 5; i++) { long x = b.a[i]; b.a[i] += x; } return b; }
+        struct big (*volatile hidden)(struct big) = twice;
+        int main() { struct big b = {{1, 2, 3, 4, 5}}; return hidden(twice(b)).a[4] != 20 || b.a[4] != 5; }";
+    let folder = Folder::new().with("big.c", source);
+    emit_ir(&folder.path("big.c"), &folder.path("big.bc")).arg("-g").run().unwrap();
+    let traced = run(&folder, "driver", "opt -O2 -passes-ep-optimizer-last=trace big.bc");
+    planish_testkit::verify(&traced.stdout).unwrap();
+    assert_eq!(interpret(&traced.stdout).unwrap().unwrap().code, Some(0));
+    assert_eq!(printed_by(traced), "enter main\nenter twice\nleave twice\nleave main\n");
 }
 
 #[test]
@@ -93,8 +112,8 @@ fn a_pass_runs_others_and_may_fail() {
 #[test]
 fn a_pass_that_leaves_invalid_ir_is_named_and_can_be_replayed() {
     let folder = Folder::new();
-    let failed = run(&folder, "passes", "opt -S -passes=sroa,trace-clumsily,globaldce primes.ll");
-    let complaint = "planish: error: pass 'trace-clumsily' failed on function @main: it left invalid IR\n";
+    let failed = run(&folder, "driver", "opt -S -passes=sroa,forget-argument,globaldce primes.ll");
+    let complaint = "planish: error: pass 'forget-argument' failed on function @main: it left invalid IR\n";
     assert!(failed.code == Some(1) && failed.stderr.starts_with(complaint), "{}", failed.stderr);
 
     let kept = failed.stderr.split_whitespace().last().unwrap();
@@ -111,6 +130,8 @@ fn the_calculator_compiles_a_formula() {
 }
 
 #[test]
-fn the_guide_shows_hello_as_it_is() {
-    assert!(include_str!("../../../../docs/writing-passes.md").contains(include_str!("../../examples/hello.rs")));
+fn the_guide_shows_its_code_as_it_is() {
+    let guide = include_str!("../../../../docs/writing-passes.md");
+    assert!(guide.contains(include_str!("../../examples/hello.rs")));
+    assert!(guide.contains(include_str!("../../templates/pass.rs")));
 }

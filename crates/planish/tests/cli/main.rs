@@ -5,6 +5,8 @@ mod flags;
 mod link;
 mod messages;
 mod output;
+mod plugins;
+mod report;
 mod watching;
 
 use std::fs;

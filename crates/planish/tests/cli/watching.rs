@@ -133,3 +133,11 @@ fn graphs_are_printed_and_drawn_with_names_kept_as_text() {
     assert!(folder.text_of("...ab-0.dot").contains("  block1 -> block1\n  block1 -> block2\n"));
     assert!(folder.text_of("callgraph.dot").ends_with("  0 [label=\"../a\\\"b\"]\n  0 -> 0\n}\n"));
 }
+
+#[test]
+fn the_whole_module_can_be_printed_around_a_function_pass() {
+    let said = says("-passes=instcombine -print-before=instcombine -print-module-scope");
+    let [_, first, second] = said.split("*** IR Dump").collect::<Vec<_>>()[..] else { panic!("{said}") };
+    assert!(first.contains("%same = add") && first.contains("define i32 @outer()"), "{first}");
+    assert!(second.contains("ret i32 %x") && second.contains("define i32 @outer()"), "{second}");
+}

@@ -3,6 +3,7 @@
 mod gate;
 mod print;
 mod remarks;
+mod report;
 mod statistics;
 mod trace;
 
@@ -10,13 +11,16 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use planish_ir::Module;
 use planish_pass::{Observer, Registry, Unit};
 
 pub(super) use self::statistics::time_report;
 
-/// An observer that has something to say or store once the passes have run.
+/// An observer that also sees the module before the first pass and after the last, even if that has failed.
 pub(super) trait Watcher: Observer {
-    fn finish(&self) -> Result<()> {
+    fn begin(&self, _: &Module) {}
+
+    fn finish(&self, _: &Module) -> Result<()> {
         Ok(())
     }
 }
@@ -30,6 +34,9 @@ pub(super) struct WatchOptions {
     gate: gate::GateOptions,
     #[command(flatten)]
     remarks: remarks::RemarkOptions,
+    /// Write a web page of each pass's time and changes; -filter-print-funcs chooses its functions
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Print what the passes have counted
     #[arg(long)]
     stats: bool,
@@ -49,6 +56,7 @@ impl WatchOptions {
         }
         let watchers = [
             self.time_trace.then(|| boxed(trace::Trace::new(&self.time_trace_file))),
+            self.report.as_ref().map(|path| boxed(report::Report::new(path, &self.print.filter_print_funcs))),
             self.gate.watcher(registry)?.map(boxed),
             self.print.watcher(registry)?.map(boxed),
             self.remarks.watcher().map(boxed),

@@ -1,10 +1,12 @@
 //! Printing the IR, or just the names of passes, as they run.
 
+use std::collections::HashMap;
 use std::sync::Mutex;
 
 use anyhow::Result;
+use planish_ir::{Body, GlobalId, Module};
 use planish_pass::{Event, Observer, Outcome, PassResult, Registry, Unit};
-use planish_text::{function_to_string, module_to_string};
+use planish_text::{function_to_string, module_to_string, module_with_bodies_to_string};
 
 use super::{Watcher, lists, lock, title};
 use crate::cli::say;
@@ -28,7 +30,10 @@ pub(super) struct PrintOptions {
     print_changed: Option<Style>,
     /// Print only these functions
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    filter_print_funcs: Vec<String>,
+    pub filter_print_funcs: Vec<String>,
+    /// Print the whole module, even around a pass over one function
+    #[arg(long)]
+    print_module_scope: bool,
     /// Name each pass as it runs
     #[arg(long)]
     debug_pass_manager: bool,
@@ -50,7 +55,7 @@ impl PrintOptions {
             || self.print_changed.is_some()
             || self.debug_pass_manager
             || named.next().is_some();
-        Ok(is_wanted.then(|| Printer { options: self, before: Mutex::default() }))
+        Ok(is_wanted.then(|| Printer { options: self, before: Mutex::default(), bodies: Mutex::default() }))
     }
 }
 
@@ -58,6 +63,8 @@ pub(super) struct Printer<'a> {
     options: &'a PrintOptions,
     /// The text as each of the running passes found it.
     before: Mutex<Vec<Option<String>>>,
+    /// For `-print-module-scope`, copies of the bodies that have been lent out to function passes.
+    bodies: Mutex<HashMap<GlobalId, Body>>,
 }
 
 impl Printer<'_> {
@@ -65,13 +72,17 @@ impl Printer<'_> {
     fn text(&self, unit: Unit<'_>) -> Option<String> {
         let filter = &self.options.filter_print_funcs;
         let text = match unit {
-            Unit::Module(m) if filter.is_empty() => module_to_string(m),
+            Unit::Module(m) if filter.is_empty() || self.options.print_module_scope => module_to_string(m),
             Unit::Module(m) => {
                 let functions = filter.iter().filter_map(|name| m.global_named(name));
                 functions.filter_map(|id| Some(function_to_string(m, id, Some(m.body(id)?)))).collect()
             }
             Unit::Function { module, id, .. } if !filter.is_empty() && !filter.contains(&module.name_of(id).into()) => {
                 return None;
+            }
+            Unit::Function { module, id, body } if self.options.print_module_scope => {
+                let others = lock(&self.bodies);
+                module_with_bodies_to_string(module, &|other| if other == id { Some(body) } else { others.get(&other) })
             }
             Unit::Function { module, id, body } => function_to_string(module, id, Some(body)),
         };
@@ -97,6 +108,12 @@ impl Observer for Printer<'_> {
         true
     }
 
+    fn before_sweep(&self, m: &Module) {
+        if self.options.print_module_scope {
+            *lock(&self.bodies) = m.defined_functions().filter_map(|id| Some((id, m.body(id)?.clone()))).collect();
+        }
+    }
+
     fn before_pass(&self, event: Event<'_>) {
         if self.options.debug_pass_manager {
             say(format_args!("{}Running pass: {} on {}", "  ".repeat(event.depth), event.pass, title(event.unit)));
@@ -112,6 +129,11 @@ impl Observer for Printer<'_> {
     }
 
     fn after_pass(&self, event: Event<'_>, outcome: Outcome) -> PassResult {
+        if let Unit::Function { id, body, .. } = event.unit
+            && self.options.print_module_scope
+        {
+            lock(&self.bodies).insert(id, body.clone());
+        }
         if self.options.print_after_all || lists(&self.options.print_after, event.pass) {
             dump("After", event, self.text(event.unit));
         }

@@ -85,7 +85,7 @@ impl Observer for Remarks<'_> {
 }
 
 impl Watcher for Remarks<'_> {
-    fn finish(&self) -> Result<()> {
+    fn finish(&self, _: &Module) -> Result<()> {
         let write = |path: &PathBuf| Output::named(path).write(|out| out.write_all(lock(&self.yaml).as_bytes()));
         self.options.pass_remarks_output.as_ref().map_or(Ok(()), write)
     }

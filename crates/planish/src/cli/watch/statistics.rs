@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
+use planish_ir::Module;
 use planish_pass::{Observer, Timings};
 
 use super::{Watcher, bare, lock};
@@ -21,7 +22,7 @@ impl Observer for Counters {
 }
 
 impl Watcher for Counters {
-    fn finish(&self) -> Result<()> {
+    fn finish(&self, _: &Module) -> Result<()> {
         lock(&self.0).iter().for_each(|((pass, counter), total)| say(format_args!("{total:10} {pass} - {counter}")));
         Ok(())
     }

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 use std::sync::Mutex;
+use std::thread::{self, ThreadId};
 use std::time::Instant;
 
 use anyhow::Result;
+use planish_ir::Module;
 use planish_pass::{Event, Observer, Outcome, PassResult};
 use serde_json::json;
 
@@ -16,11 +18,21 @@ pub(super) struct Trace<'a> {
     start: Instant,
     /// Each as JSON.
     events: Mutex<Vec<String>>,
+    /// The threads so far, a plugin's among them.
+    threads: Mutex<Vec<ThreadId>>,
 }
 
 impl Trace<'_> {
     pub(super) fn new(path: &Path) -> Trace<'_> {
-        Trace { path, start: Instant::now(), events: Mutex::default() }
+        Trace { path, start: Instant::now(), events: Mutex::default(), threads: Mutex::default() }
+    }
+
+    fn thread_number(&self) -> usize {
+        let (this, mut threads) = (thread::current().id(), lock(&self.threads));
+        threads.iter().position(|&known| known == this).unwrap_or_else(|| {
+            threads.push(this);
+            threads.len() - 1
+        })
     }
 }
 
@@ -30,7 +42,7 @@ impl Observer for Trace<'_> {
         let entry = json!({
             "ph": "X",
             "pid": 1,
-            "tid": rayon::current_thread_index().unwrap_or(0),
+            "tid": self.thread_number(),
             "ts": microseconds(self.start.elapsed().saturating_sub(outcome.elapsed)),
             "dur": microseconds(outcome.elapsed),
             "name": event.pass,
@@ -42,7 +54,7 @@ impl Observer for Trace<'_> {
 }
 
 impl Watcher for Trace<'_> {
-    fn finish(&self) -> Result<()> {
+    fn finish(&self, _: &Module) -> Result<()> {
         let text = format!("{{\"traceEvents\":[\n{}\n]}}\n", lock(&self.events).join(",\n"));
         Output::named(self.path).write(|out| out.write_all(text.as_bytes()))
     }
