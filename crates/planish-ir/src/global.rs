@@ -100,6 +100,8 @@ impl CallingConv {
     pub const FAST: CallingConv = CallingConv(8);
     /// `coldcc`.
     pub const COLD: CallingConv = CallingConv(9);
+    /// `ptx_kernel`.
+    pub const PTX_KERNEL: CallingConv = CallingConv(71);
 }
 
 bitflags::bitflags! {

@@ -22,7 +22,7 @@ pub(crate) fn is_removable(m: &Module, body: &Body, inst: Inst) -> bool {
 
 /// Erases `value` if it is dead, and then whatever that leaves dead.
 #[inline]
-pub(crate) fn erase_if_dead(m: &Module, body: &mut Body, value: Value) {
+pub fn erase_if_dead(m: &Module, body: &mut Body, value: Value) {
     if let Some(inst) = value.as_inst().filter(|&inst| body.is_live(inst) && is_dead(m, body, inst)) {
         erase_with_operands(m, body, inst);
     }

@@ -67,7 +67,7 @@ fn bytes_left(f: FunctionView<'_>, pointer: Value, extra: i64, wants_minimum: bo
 }
 
 /// Replaces an instruction with a constant, and folds the instructions and branches that this decides.
-fn propagate(m: &Module, body: &mut Body, root: Inst, answer: Value) {
+pub fn propagate(m: &Module, body: &mut Body, root: Inst, answer: Value) {
     let mut stack: Vec<Inst> = body.users(root).collect();
     body.replace(root, answer);
     while let Some(inst) = stack.pop() {

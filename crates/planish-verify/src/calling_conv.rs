@@ -7,7 +7,7 @@ use crate::report::Verdict;
 pub(crate) const ANY_REG: CallingConv = CallingConv(13);
 pub(crate) const TAIL: CallingConv = CallingConv(18);
 pub(crate) const SWIFT_TAIL: CallingConv = CallingConv(20);
-const PTX_KERNEL: CallingConv = CallingConv(71);
+const PTX_KERNEL: CallingConv = CallingConv::PTX_KERNEL;
 const PTX_DEVICE: CallingConv = CallingConv(72);
 const SPIR_KERNEL: CallingConv = CallingConv(76);
 const INTEL_OCL_BI: CallingConv = CallingConv(77);

@@ -73,7 +73,7 @@ impl Recipe {
         let start = self.once("extensions<pipeline-start>");
         let early = self.once("extensions<pipeline-early-simplification>");
         format!(
-            "{start}, inferattrs,
+            "{start}, nvvm-reflect, nvvm-intr-range, inferattrs,
             function(sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine), extensions<peephole>),
             {early}, globalopt, ipsccp, deadargelim, globaldce"
         )

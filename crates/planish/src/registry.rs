@@ -86,6 +86,15 @@ fn passes() -> Vec<Step> {
         function("lcssa", planish_loops::close_loops),
         loops("loop-rotate", planish_loops::rotate_loops),
         loops("licm", planish_loops::hoist_invariants),
+        // For GPUs.
+        Step::module("nvvm-intr-range", planish_gpu::bound_special_registers).optimisation(),
+        function("alloca-hoisting", planish_gpu::hoist_allocas),
+        function("nvptx-lower-args", planish_gpu::mark_global_arguments),
+        function("infer-address-spaces", planish_gpu::infer_address_spaces),
+        function("separate-const-offset-from-gep", planish_gpu::share_addresses),
+        function("nvptx-tag-invariant-loads", planish_gpu::tag_invariant_loads),
+        function("load-store-vectorizer", planish_gpu::vectorise_accesses),
+        Step::function("nvptx-split-bb-at-barrier", infallible(planish_gpu::split_at_barriers)),
         // Interprocedural.
         module("inferattrs", planish_ipo::annotate_library_functions),
         Step::call_graph("always-inline", Inliner { threshold: None }),
@@ -141,6 +150,10 @@ pub fn registry() -> Registry {
         let threshold = parameters.value("threshold")?.unwrap_or(Inliner::DEFAULT_THRESHOLD);
         let threshold = Some(threshold).filter(|_| parameters.switch("only-mandatory") != Some(true));
         Ok(Step::call_graph("inline", Inliner { threshold }))
+    });
+    registry.add_with("nvvm-reflect", |parameters| {
+        let reflect = planish_gpu::Reflect::from_parameters(parameters)?;
+        Ok(Step::module("nvvm-reflect", move |cx: &mut ModuleContext<'_>| reflect.run(cx)))
     });
     registry.add_with("print", inspect::print);
     for (name, phase) in STANDARD_PIPELINES {

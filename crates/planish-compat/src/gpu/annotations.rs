@@ -2,8 +2,6 @@
 
 use planish_ir::{Align, Attr, AttrKind, CallingConv, GlobalId, Md, Module, Position};
 
-const PTX_KERNEL: CallingConv = CallingConv(71);
-
 /// The old keys that end in an axis, and the attribute that lists all three.
 const BY_AXIS: [(&str, &str); 3] =
     [("maxntid", "nvvm.maxntid"), ("reqntid", "nvvm.reqntid"), ("cluster_dim_", "nvvm.cluster_dim")];
@@ -41,7 +39,7 @@ fn apply(m: &mut Module, function: GlobalId, key: Md, value: Md) -> Option<()> {
     let attributes = match &*key {
         "kernel" => {
             if m.as_md_u64(value)? != 0 {
-                m.global_mut(function).function_mut()?.calling_conv = PTX_KERNEL;
+                m.global_mut(function).function_mut()?.calling_conv = CallingConv::PTX_KERNEL;
             }
             return Some(());
         }

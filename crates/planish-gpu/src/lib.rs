@@ -1,0 +1,29 @@
+//! The IR passes that prepare code for NVIDIA's GPUs.
+//!
+//! [`share_addresses`] and [`vectorise_accesses`] suit any target. The others leave modules for other targets alone.
+
+#![warn(missing_docs)]
+
+mod addresses;
+mod allocas;
+mod arguments;
+mod barriers;
+mod inference;
+mod invariant_loads;
+mod libdevice;
+mod origins;
+mod ranges;
+mod reflect;
+mod spaces;
+mod vectorise;
+
+pub use addresses::share_addresses;
+pub use allocas::hoist_allocas;
+pub use arguments::mark_global_arguments;
+pub use barriers::split_at_barriers;
+pub use inference::infer_address_spaces;
+pub use invariant_loads::tag_invariant_loads;
+pub use libdevice::{link_libdevice, needs_libdevice};
+pub use ranges::bound_special_registers;
+pub use reflect::Reflect;
+pub use vectorise::vectorise_accesses;

@@ -1,0 +1,73 @@
+//! `nvvm-intr-range`: the values that thread and block indices can take.
+
+use planish_ir::{Attr, AttrKind, GlobalId, Inst, Module, Position, Type};
+use planish_pass::{FunctionContext, ModuleContext, PassResult};
+
+use crate::spaces::{is_nvptx, nvvm_intrinsic};
+
+/// The most threads in a block along each axis, and the most blocks in a grid.
+const BLOCK_LIMITS: [u64; 3] = [1024, 1024, 64];
+const GRID_LIMITS: [u64; 3] = [0x7fff_ffff, 0xffff, 0xffff];
+const WARP_SIZE: u64 = 32;
+
+/// Gives each read of a special register the range that the hardware and the kernel's launch bounds allow.
+pub fn bound_special_registers(cx: &mut ModuleContext<'_>) -> PassResult {
+    if is_nvptx(cx.module) {
+        cx.sweep_functions(|cx| {
+            bound_reads(cx);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn bound_reads(cx: &mut FunctionContext<'_>) {
+    let (m, body, launch) = (cx.module, &mut *cx.body, LaunchBounds::of(cx.module, cx.id));
+    let range_of = |inst: Inst| {
+        let register = nvvm_intrinsic(m, body, inst)?.strip_prefix("read.ptx.sreg.")?;
+        let call = body.call(m, inst).filter(|_| body.ty(inst) == Type::I32)?;
+        let is_bounded = m.attr_data(call.site.attributes).kinds(Position::Result).has(AttrKind::Range);
+        Some((inst, call.site.attributes, launch.range(register).filter(|_| !is_bounded)?))
+    };
+    for (call, attributes, (lowest, highest)) in body.all_insts().filter_map(range_of).collect::<Vec<_>>() {
+        let range = Attr::Range(m.int_of(Type::I32, lowest.into()), m.int_of(Type::I32, (highest + 1).into()));
+        body.set_call_attributes(m, call, m.add_attrs(attributes, Position::Result, [range]));
+    }
+}
+
+/// The fewest and the most threads that a block of one function has along each axis.
+struct LaunchBounds([(u64, u64); 3]);
+
+impl LaunchBounds {
+    fn of(m: &Module, function: GlobalId) -> LaunchBounds {
+        let sizes = |key| {
+            let text = m.text(m.string_attr(m.global(function).attributes(), key)?);
+            let mut sizes = text.split(',').map(|size| size.trim().parse::<u16>().ok().filter(|&size| size > 0));
+            let mut next = || sizes.next().unwrap_or(Some(1)).map(u64::from);
+            Some([next()?, next()?, next()?])
+        };
+        LaunchBounds(match sizes("nvvm.reqntid") {
+            Some(sizes) => sizes.map(|size| (size, size)),
+            // Only the product of `maxntid` binds a launch.
+            None => {
+                let total = sizes("nvvm.maxntid").map_or(u64::MAX, |sizes| sizes.iter().product());
+                BLOCK_LIMITS.map(|limit| (1, limit.min(total)))
+            }
+        })
+    }
+
+    /// The lowest and the highest value of a register such as `tid.x`.
+    fn range(&self, register: &str) -> Option<(u64, u64)> {
+        let (name, axis) = register.split_once('.').unwrap_or((register, "x"));
+        let axis = ["x", "y", "z"].iter().position(|&known| known == axis)?;
+        match name {
+            "tid" => Some((0, self.0[axis].1 - 1)),
+            "ntid" => Some(self.0[axis]),
+            "ctaid" => Some((0, GRID_LIMITS[axis] - 1)),
+            "nctaid" => Some((1, GRID_LIMITS[axis])),
+            "laneid" => Some((0, WARP_SIZE - 1)),
+            "warpsize" => Some((WARP_SIZE, WARP_SIZE)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! NVPTX's address spaces, and what else the passes ask of the target.
+
+use planish_ir::{Body, CallingConv, GlobalId, Inst, Module, Opcode};
+
+pub(crate) const GENERIC: u32 = 0;
+pub(crate) const GLOBAL: u32 = 1;
+pub(crate) const SHARED: u32 = 3;
+pub(crate) const CONSTANT: u32 = 4;
+pub(crate) const LOCAL: u32 = 5;
+
+pub(crate) fn is_nvptx(m: &Module) -> bool {
+    m.bytes(m.triple).starts_with(b"nvptx")
+}
+
+pub(crate) fn is_kernel(m: &Module, id: GlobalId) -> bool {
+    is_nvptx(m) && m.global(id).function().is_some_and(|function| function.calling_conv == CallingConv::PTX_KERNEL)
+}
+
+/// What follows `llvm.nvvm.` in the name of the intrinsic that `inst` calls.
+pub(crate) fn nvvm_intrinsic<'m>(m: &'m Module, body: &Body, inst: Inst) -> Option<&'m str> {
+    let callee = body.direct_callee(m, body.defined_by(inst.into(), Opcode::Call)?)?;
+    str::from_utf8(m.bytes(m.global(callee).name()).strip_prefix(b"llvm.nvvm.")?).ok()
+}
+
+/// The position of the pointer among the operands of a load, a store or an atomic update.
+pub(crate) fn pointer_position(opcode: Opcode) -> Option<usize> {
+    match opcode {
+        Opcode::Load | Opcode::CmpXchg | Opcode::AtomicRmw => Some(0),
+        Opcode::Store => Some(1),
+        _ => None,
+    }
+}
