@@ -1,6 +1,6 @@
 //! The IR passes that prepare code for NVIDIA's GPUs.
 //!
-//! [`share_addresses`] and [`vectorise_accesses`] suit any target. The others leave modules for other targets alone.
+//! Those that depend on NVPTX's address spaces or intrinsics leave modules for other targets alone.
 
 #![warn(missing_docs)]
 
@@ -8,6 +8,7 @@ mod addresses;
 mod allocas;
 mod arguments;
 mod barriers;
+mod copies;
 mod inference;
 mod invariant_loads;
 mod libdevice;
@@ -21,6 +22,7 @@ pub use addresses::share_addresses;
 pub use allocas::hoist_allocas;
 pub use arguments::mark_global_arguments;
 pub use barriers::split_at_barriers;
+pub use copies::lower_copies;
 pub use inference::infer_address_spaces;
 pub use invariant_loads::tag_invariant_loads;
 pub use libdevice::{link_libdevice, needs_libdevice};
