@@ -2,6 +2,7 @@
 
 mod bench;
 mod fuzz;
+mod gpu;
 mod setup;
 mod workspace;
 
@@ -29,6 +30,8 @@ enum Chore {
     },
     /// Measure planish beside the fastest LLVM 22 at hand
     Bench(bench::Options),
+    /// Measure planish's GPU code beside LLVM's, and run both if there is a GPU
+    Gpu(gpu::Options),
     /// Hunt for miscompiles, crashes and invalid output with random programs
     Fuzz(fuzz::Options),
     /// The test that the fuzzer hands to llvm-reduce
@@ -55,6 +58,7 @@ fn main() -> Result<()> {
             )
         }
         Chore::Bench(options) => bench::run(&options),
+        Chore::Gpu(options) => gpu::run(&options),
         Chore::Fuzz(options) => fuzz::run(&options),
         Chore::StillFails(test) => test.run(),
     }

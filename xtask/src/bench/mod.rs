@@ -14,7 +14,8 @@ use clap::ValueEnum;
 use planish_testkit::{LLVM_RELEASE, Run, find, llvm};
 
 use self::checks::{Check, Contest};
-use self::table::Table;
+pub use self::measure::best_of;
+pub use self::table::Table;
 use crate::setup;
 use crate::workspace::{self, Subject};
 

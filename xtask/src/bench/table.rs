@@ -2,6 +2,7 @@
 
 /// A table with one row of figures for each program.
 pub struct Table {
+    name_width: usize,
     columns: &'static [&'static str],
     rows: Vec<Vec<f64>>,
 }
@@ -9,9 +10,15 @@ pub struct Table {
 impl Table {
     /// Prints the title and the heading.
     pub fn start(title: &str, columns: &'static [&'static str]) -> Table {
-        println!("\n{title}\n\n| program  | {} |", columns.join(" | "));
-        println!("|----------|{}", columns.iter().map(|name| "-".repeat(name.len() + 1) + ":|").collect::<String>());
-        Table { columns, rows: Vec::new() }
+        Table::with_rows_of("program ", title, columns)
+    }
+
+    /// Like [`Table::start`], with another heading over the names, which also gives their width.
+    pub fn with_rows_of(heading: &str, title: &str, columns: &'static [&'static str]) -> Table {
+        println!("\n{title}\n\n| {heading} | {} |", columns.join(" | "));
+        let rules: String = columns.iter().map(|name| "-".repeat(name.len() + 1) + ":|").collect();
+        println!("|{}|{rules}", "-".repeat(heading.len() + 2));
+        Table { name_width: heading.len(), columns, rows: Vec::new() }
     }
 
     /// Prints a row.
@@ -38,7 +45,7 @@ impl Table {
             .iter()
             .zip(figures)
             .map(|(column, figure)| format!(" {figure:width$.2} |", width = column.len()));
-        println!("| {name:8} |{}", cells.collect::<String>());
+        println!("| {name:width$} |{}", cells.collect::<String>(), width = self.name_width);
     }
 }
 
@@ -48,7 +55,7 @@ mod tests {
 
     #[test]
     fn a_gain_and_an_equal_loss_cancel_in_the_mean() {
-        let table = Table { columns: &["ratio", "time"], rows: vec![vec![4.0, 2.0], vec![0.25, 8.0]] };
+        let table = Table { name_width: 0, columns: &["ratio", "time"], rows: vec![vec![4.0, 2.0], vec![0.25, 8.0]] };
         let means = table.geometric_means();
         assert!((means[0] - 1.0).abs() < 1e-9 && (means[1] - 4.0).abs() < 1e-9, "{means:?}");
     }
