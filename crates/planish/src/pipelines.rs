@@ -123,7 +123,7 @@ impl Recipe {
             function(
                 lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
                 extensions<vectorizer-start>, loop({rotate}, licm), extensions<vectorizer-end>,
-                on-change(reassociate, loop(licm)), merge-fills, drop-unnecessary-assumes, sink,
+                loop-load-elim, on-change(reassociate, loop(licm)), merge-fills, drop-unnecessary-assumes, sink,
                 simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg,
                 infer-alignment, div-rem-pairs, tailcallelim
             ),

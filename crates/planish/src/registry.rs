@@ -85,6 +85,7 @@ fn passes() -> Vec<Step> {
         function("loop-simplify", planish_loops::canonicalise_loops),
         function("lcssa", planish_loops::close_loops),
         loops("loop-rotate", planish_loops::rotate_loops),
+        loops("loop-load-elim", planish_loops::carry_loaded_values),
         loops("licm", planish_loops::hoist_invariants),
         // For GPUs.
         Step::module("nvvm-intr-range", planish_gpu::bound_special_registers).optimisation(),
@@ -123,7 +124,7 @@ const ABSENT: &str = "
     alignment-from-assumptions alloc-token annotation-remarks annotation2metadata called-value-propagation
     callsite-splitting cg-profile chr coro-annotation-elide extra-simple-loop-unswitch-passes extra-vector-passes
     float2int forceattrs globalsplit inject-tli-mappings libcalls-shrinkwrap loop-distribute loop-instsimplify
-    loop-load-elim loop-simplifycfg loop-sink memprof-remove-attributes mldst-motion move-auto-init openmp-opt
+    loop-simplifycfg loop-sink memprof-remove-attributes mldst-motion move-auto-init openmp-opt
     openmp-opt-cgscc recompute-globalsaa rel-lookup-table-converter rpo-function-attrs speculative-execution
     transform-warning";
 

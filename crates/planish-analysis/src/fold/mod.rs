@@ -126,6 +126,14 @@ pub fn fold_cast(m: &Module, opcode: Opcode, value: Value, ty: Type) -> Option<V
     })
 }
 
+/// The number that a constant expression is, such as the difference of two addresses in one global.
+#[inline]
+pub fn fold_expression(m: &Module, value: Value) -> Option<Value> {
+    let expr = m.as_expr(value).filter(|expr| expr.operation.opcode.is_binary())?;
+    let operands = [0, 1].map(|index| fold_expression(m, expr.operands[index]).unwrap_or(expr.operands[index]));
+    fold_operation(m, expr.operation, &operands).filter(|&result| m.as_int(result).is_some())
+}
+
 /// An operand as plainly as it can be written: zero for `undef`, and a number for the address of no global.
 fn defined(m: &Module, value: Value) -> Value {
     match m.as_expr(value) {

@@ -26,7 +26,7 @@ pub struct EdgeFacts<'a> {
 }
 
 impl<'a> EdgeFacts<'a> {
-    /// What holds on predecessor number `position` of `block`, which must not head a loop.
+    /// What holds on predecessor number `position` of `block`. The way out of a loop's header cannot be asked for.
     pub fn new(f: FunctionView<'a>, block: Block, position: usize) -> EdgeFacts<'a> {
         let mut facts = EdgeFacts { f, block, position, known: SmallVec::new() };
         let only_way_in = |edge: &Edge| if let [only] = *f.body.predecessors(edge.block) { Some(only) } else { None };

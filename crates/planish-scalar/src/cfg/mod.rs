@@ -14,6 +14,7 @@ mod cost;
 mod edge_facts;
 mod edges;
 mod select;
+mod sparse;
 mod switch;
 mod table;
 mod thread;
@@ -23,6 +24,7 @@ mod unwind;
 
 use std::collections::VecDeque;
 
+pub(crate) use edge_facts::EdgeFacts;
 use planish_analysis::FunctionView;
 use planish_analysis::value_facts::ValueFacts;
 use planish_ir::{Block, Body, EntityRef, GlobalId, Module, Opcode, SsaUpdater};

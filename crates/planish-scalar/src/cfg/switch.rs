@@ -20,7 +20,8 @@ impl Cleaner<'_> {
             || self.absorb_test(block)
             || self.switch_to_branch(block)
             || self.switch_on_select(block)
-            || (self.options.is_late && (self.switch_to_selects(block) || self.switch_to_table(block)))
+            || (self.options.is_late
+                && (self.switch_to_selects(block) || self.make_dense(block) || self.switch_to_table(block)))
     }
 
     pub(super) fn weights(&self, block: Block) -> Weights {

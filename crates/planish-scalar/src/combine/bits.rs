@@ -19,7 +19,8 @@ impl Rewriter<'_> {
             Shl | LShr | AShr => self.shift(opcode, width),
             UDiv | URem | SDiv | SRem => self.division(opcode),
             Sub => self.pointer_difference().or_else(|| self.infer_no_wrap(opcode)),
-            Add | Mul => self.infer_no_wrap(opcode),
+            Add => self.join_fields().or_else(|| self.infer_no_wrap(opcode)),
+            Mul => self.infer_no_wrap(opcode),
             _ => None,
         }
     }
@@ -45,6 +46,18 @@ impl Rewriter<'_> {
         }
         let is_disjoint = opcode == Opcode::Or && (left_neutral | right_neutral).is_all_ones();
         self.add_flags(if is_disjoint { Flags::DISJOINT } else { Flags::empty() })
+    }
+
+    /// A sum that puts bytes together is an `or`, which the code generator can turn into one wide load.
+    fn join_fields(&mut self) -> Option<Outcome> {
+        let (operands, facts) = ([self.operand(0), self.operand(1)], self.facts());
+        let is_field = |&value: &Value| match self.body.opcode(value.as_inst()?) {
+            Opcode::Shl => self.matching::<1>(self.matching::<2>(value, Opcode::Shl)?[0], Opcode::ZExt).map(drop),
+            opcode => matches!(opcode, Opcode::ZExt | Opcode::Or).then_some(()),
+        };
+        operands.iter().try_for_each(is_field)?;
+        let is_disjoint = (facts.known_bits(operands[0])?.zeros | facts.known_bits(operands[1])?.zeros).is_all_ones();
+        is_disjoint.then(|| self.turn_into_plain(Opcode::Or, Flags::DISJOINT, &operands))?
     }
 
     fn shift(&mut self, opcode: Opcode, width: u32) -> Option<Outcome> {

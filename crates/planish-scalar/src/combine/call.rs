@@ -37,7 +37,8 @@ impl Rewriter<'_> {
         let call =
             self.body.call(self.m, self.inst).filter(|it| it.site.bundles.is_empty() && !it.has(AttrKind::StrictFP))?;
         let is_checked_sum = checked_operation(intrinsic).is_some_and(|(opcode, _)| opcode.is_commutative());
-        if (is_checked_sum || intrinsic.info().flags.contains(IntrinsicFlags::COMMUTATIVE))
+        let is_symmetric = is_checked_sum || matches!(intrinsic, UMin | UMax | SMin | SMax | Fma | FMulAdd);
+        if (is_symmetric || intrinsic.info().flags.contains(IntrinsicFlags::COMMUTATIVE))
             && let &[left, right, ..] = call.arguments()
             && left.is_constant()
             && !right.is_constant()

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::aggregate::MAX_FIELDS;
 use super::{Outcome, Rewriter};
+use crate::memory::emit_transfer;
 use crate::speculation::can_load_before;
 
 /// The metadata of an access that also holds for a part of it, or for the same bytes as another type.
@@ -142,7 +143,8 @@ impl Rewriter<'_> {
             return Some(Outcome::Erase);
         }
         let Some(size @ (1 | 2 | 4 | 8)) = self.m.as_u64(length) else {
-            return (intrinsic == Intrinsic::Memmove).then(|| self.move_from_constant(source))?;
+            let moved = |this: &mut Self| (intrinsic == Intrinsic::Memmove).then(|| this.move_from_constant(source))?;
+            return self.copy_of_zeros(target, source, length).or_else(|| moved(self));
         };
         let ty = Type::int(8 * size as u32);
         let value = match intrinsic {
@@ -186,6 +188,14 @@ impl Rewriter<'_> {
         {
             self.body.set_attached(self.m, access, MdKind::TBAA, tag);
         }
+    }
+
+    fn copy_of_zeros(&mut self, target: Value, source: Value, length: Value) -> Option<Outcome> {
+        let id = source.as_global().filter(|_| self.view().is_constant_object(source))?;
+        self.m.definitive_initializer(id).filter(|initializer| initializer.is_zero())?;
+        let (align, zero) = (self.argument_alignment(0), self.m.zero(Type::I8));
+        emit_transfer(&mut self.builder(), Intrinsic::Memset, [target, zero, length], &[align]);
+        Some(Outcome::Erase)
     }
 
     /// Nothing that is written can overlap a constant.

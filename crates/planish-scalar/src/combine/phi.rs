@@ -1,4 +1,4 @@
-//! Changing the type in which a phi merges its values.
+//! Moving work through a phi, and changing the type in which it merges its values.
 
 use planish_analysis::fold::fold_cast;
 use planish_ir::{Inst, Opcode, Operation, Type, Value};
@@ -17,12 +17,31 @@ impl Rewriter<'_> {
         if self.body.operands(self.inst).len() > MAX_OPERANDS {
             return None;
         }
-        if self.ty().is_aggregate() { self.split_phi() } else { self.sink_cast() }.map(Outcome::Replace)
+        if self.ty().is_aggregate() { self.split_phi() } else { self.sink_twins().or_else(|| self.sink_cast()) }
+            .map(Outcome::Replace)
     }
 
     /// Where an instruction that replaces the phi can go.
     fn after_phis(&self) -> Option<Inst> {
         self.body.insertion_point(self.body.block_of(self.inst))
+    }
+
+    /// Computes once, after the join, what every edge has computed for the phi alone.
+    fn sink_twins(&mut self) -> Option<Value> {
+        let (body, operands) = (&*self.body, self.body.operands(self.inst));
+        let model = operands.first()?.as_inst().filter(|&it| body.has_one_use(it) && body.opcode(it).is_pure())?;
+        let is_twin = |twin| {
+            body.operation(twin) == body.operation(model)
+                && body.operands(twin) == body.operands(model)
+                && body.has_one_use(twin)
+        };
+        let is_from_here =
+            |operand: &Value| operand.as_inst().is_some_and(|it| body.block_of(it) == body.block_of(self.inst));
+        let applies = operands.iter().all(|operand| operand.as_inst().is_some_and(is_twin))
+            && !body.operands(model).iter().any(is_from_here);
+        let next = applies.then(|| self.after_phis())??;
+        let (operation, operands) = (body.operation(model), Incoming::from_slice(body.operands(model)));
+        Some(self.body.before(self.m, next).emit(operation, &operands).into())
     }
 
     /// Merges the operands of equal conversions, and converts once.

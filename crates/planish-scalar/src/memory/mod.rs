@@ -18,6 +18,8 @@ use planish_ir::{
 use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
 
+use crate::dead_code::erase_with_operands;
+
 /// How many instructions a search back from a copy looks at.
 const MAX_DISTANCE: usize = 160;
 
@@ -128,19 +130,13 @@ impl Cleaner<'_> {
     }
 }
 
-/// Erases an unused instruction, with the arithmetic and the loads that only it used.
-fn erase_with_operands(m: &Module, body: &mut Body, inst: Inst) {
-    let mut pending = smallvec::SmallVec::<[Inst; 8]>::from_slice(&[inst]);
-    while let Some(next) = pending.pop() {
-        if body.is_live(next) && (next == inst || (!body.has_uses(next) && body.effects(m, next).is_removable())) {
-            pending.extend(body.operands(next).iter().filter_map(|operand| operand.as_inst()));
-            body.erase(next);
-        }
-    }
-}
-
 /// A `memcpy` or `memset` with this target, source and length, and one alignment for each of its pointers.
-fn emit_transfer(builder: &mut Builder<'_>, intrinsic: Intrinsic, operands: [Value; 3], aligns: &[Align]) -> Inst {
+pub(crate) fn emit_transfer(
+    builder: &mut Builder<'_>,
+    intrinsic: Intrinsic,
+    operands: [Value; 3],
+    aligns: &[Align],
+) -> Inst {
     let (m, [target, source, length]) = (builder.module, operands.map(|operand| builder.type_of(operand)));
     let overloads: &[_] = if intrinsic == Intrinsic::Memset { &[target, length] } else { &[target, source, length] };
     let call =

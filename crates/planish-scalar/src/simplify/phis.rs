@@ -1,10 +1,12 @@
 //! Phis: what their edges say of their operands, those that choose nothing, and cycles that only feed themselves.
 
-use planish_analysis::value_facts::ValueFacts;
-use planish_ir::{Block, Edge, Inst, Opcode, Type, Value};
+use planish_analysis::FunctionView;
+use planish_analysis::value_facts::{Comparison, ValueFacts};
+use planish_ir::{Block, Edge, Inst, Opcode, Predicate, Type, Value};
 use smallvec::SmallVec;
 
 use super::Simplifier;
+use crate::cfg::EdgeFacts;
 
 /// The most phis that are looked at together.
 const MAX_WEB: usize = 12;
@@ -69,6 +71,24 @@ impl Simplifier<'_> {
             true => others().any(|other| other != operand),
             false => (is_choice || value.is_constant()) && others().all(|other| other != operand),
         })
+    }
+
+    /// Learns what the branches on the way in say of all of a phi's operands.
+    pub(super) fn learn_from_edges(&mut self, phi: Inst) -> Option<()> {
+        let (f, ty) = (FunctionView::new(self.m, self.id, self.body), self.body.ty(phi));
+        let edges = Some(f.body.operands(phi)).filter(|operands| operands.len() <= MAX_FORK && ty != Type::I1)?;
+        let mut edges = edges.iter().enumerate().filter(|&(_, &operand)| operand != phi);
+        let way_in = |position| EdgeFacts::new(f, f.body.block_of(phi), position);
+        let facts = ValueFacts::new(f.module, f.body, f.id);
+        if ty == Type::PTR && f.body.users(phi).take(MAX_WEB).any(|user| f.body.opcode(user) == Opcode::ICmp) {
+            let is_set = |(at, &it)| facts.on_path(&way_in(at)).compare(Predicate::Ne, it, Value::NULL) == Some(true);
+            let fact = Comparison { predicate: Predicate::Ne, left: phi.into(), right: Value::NULL };
+            return edges.all(is_set).then(|| self.scratch.facts.add_comparison(fact));
+        }
+        let range = |(at, &it): (usize, &Value)| facts.on_path(&way_in(at)).range(it).filter(|range| !range.is_full());
+        let first = edges.next().filter(|_| ty.is_int()).and_then(range)?;
+        let all = edges.try_fold(first, |all, edge| Some(all.union(range(edge)?)))?;
+        self.scratch.facts.add_range(phi, all).map(drop)
     }
 
     /// Says whether the phi is gone.

@@ -1,9 +1,10 @@
 //! One visit to one instruction, and the edits that keep the walk and the work list in step.
 
+use planish_analysis::fold::fold_expression;
 use planish_ir::{Block, EntityRef, Inst, Intrinsic, MemoryEffects, ModRef, Opcode, Type, Value};
 use smallvec::SmallVec;
 
-use super::Simplifier;
+use super::{Loads, Simplifier};
 use crate::combine::Outcome;
 
 impl Simplifier<'_> {
@@ -19,6 +20,8 @@ impl Simplifier<'_> {
             self.use_known_values(inst);
         } else if self.simplify_phi(inst) {
             return;
+        } else if self.loads == Loads::PartlyRedundant && self.block.is_some() {
+            self.learn_from_edges(inst);
         }
         match opcode {
             Opcode::Br => self.visit_branch(inst),
@@ -84,11 +87,17 @@ impl Simplifier<'_> {
 
     /// Applies one peephole rule, if any fits. What is left of the instruction is visited again.
     fn combine(&mut self, inst: Inst) -> bool {
-        let first_new = self.body.inst_count();
+        let (first_new, mut has_expressions) = (self.body.inst_count(), false);
         self.scratch.old_operands.clear();
         // A loop, as a call of `memcpy` costs more than the few operands that most instructions have.
         for operand in self.body.operands(inst) {
-            self.scratch.old_operands.extend(operand.as_inst());
+            match operand.as_inst() {
+                Some(source) => self.scratch.old_operands.push(source),
+                None => has_expressions |= self.m.as_expr(*operand).is_some(),
+            }
+        }
+        if has_expressions {
+            self.body.map_operands(inst, |operand| fold_expression(self.m, operand).unwrap_or(operand));
         }
         match self.combiner.combine(self.body, inst, &self.scratch.facts) {
             Outcome::Unchanged => return false,

@@ -1,9 +1,12 @@
 //! The library's functions of numbers.
 
-use planish_analysis::fold::fold_math;
+use planish_analysis::fold::{float_value, fold_math};
 use planish_ir::{Flags, Intrinsic, Opcode, Predicate, Type, Value};
 
 use super::{Rewriter, Shape};
+
+/// How many instructions deep the sign of an argument is followed.
+const MAX_DEPTH: u32 = 6;
 
 #[derive(Clone, Copy)]
 enum Function {
@@ -68,7 +71,7 @@ impl Rewriter<'_> {
             (Function::Exact(intrinsic), ..) => self.math(intrinsic, arguments, true),
             (Function::Fallible(intrinsic), ..) => {
                 let is_pure = self.body.call(m, self.inst)?.memory().overall().is_empty();
-                self.math(intrinsic, arguments, is_pure)
+                self.math(intrinsic, arguments, is_pure || self.cannot_fail(intrinsic, *arguments.first()?))
             }
             (Function::Abs, b"ii", &[int]) if self.type_of(int) == ty => {
                 Some(self.builder().intrinsic(Intrinsic::Abs, &[ty], &[int, Value::TRUE]))
@@ -87,6 +90,34 @@ impl Rewriter<'_> {
                 Some(b.select(is_zero, m.zero(ty), position))
             }
             _ => None,
+        }
+    }
+
+    /// Whether a call with this first argument leaves `errno` alone.
+    fn cannot_fail(&self, function: Intrinsic, argument: Value) -> bool {
+        let is_positive = || argument.is_constant() && float_value(self.m, argument).is_some_and(|it| it > 0.0);
+        match function {
+            Intrinsic::Sqrt => self.is_never_below_zero(argument, MAX_DEPTH),
+            Intrinsic::Log | Intrinsic::Log2 | Intrinsic::Log10 => is_positive(),
+            _ => false,
+        }
+    }
+
+    /// Whether a float is sure to be a NaN, a zero or positive.
+    fn is_never_below_zero(&self, value: Value, depth: u32) -> bool {
+        let Some(inst) = value.as_inst() else { return float_value(self.m, value).is_some_and(|it| it >= 0.0) };
+        let holds = |value| depth > 0 && self.is_never_below_zero(value, depth - 1);
+        // Both uses of an undef may be taken to see the same bits.
+        let product = |left, right| left == right || (holds(left) && holds(right));
+        match (self.body.opcode(inst), self.body.intrinsic(self.m, inst), self.body.operands(inst)) {
+            (Opcode::UiToFp, ..) | (_, Some(Intrinsic::FAbs | Intrinsic::Sqrt | Intrinsic::Exp), _) => true,
+            (Opcode::FpExt | Opcode::FpTrunc, _, &[source]) => holds(source),
+            (Opcode::FAdd, _, &[left, right]) | (Opcode::Select, _, &[_, left, right]) => holds(left) && holds(right),
+            (Opcode::FMul, _, &[left, right]) => product(left, right),
+            (_, Some(Intrinsic::Fma | Intrinsic::FMulAdd), &[_, left, right, added]) => {
+                product(left, right) && holds(added)
+            }
+            _ => false,
         }
     }
 
