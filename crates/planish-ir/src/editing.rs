@@ -1,7 +1,8 @@
 //! Edits to a whole module that instrumentation needs: new functions and variables, constructors, and `llvm.used`.
 
 use crate::{
-    Align, Body, Constant, Function, Global, GlobalId, GlobalKind, Linkage, Module, Type, UnnamedAddr, Value, Variable,
+    Align, Body, Constant, Function, Global, GlobalId, GlobalKind, Linkage, Md, Module, Type, UnnamedAddr, Value,
+    Variable,
 };
 
 impl Global {
@@ -37,7 +38,29 @@ impl Module {
         id
     }
 
+    /// The global called `name`, whatever it is, or else a new declaration of a variable, which `adjust` may edit.
+    pub fn declare_variable(&mut self, name: &str, ty: Type, adjust: impl FnOnce(&mut Global)) -> GlobalId {
+        self.global_named(name).unwrap_or_else(|| {
+            let mut global = Global::new(self.symbol(name), ty, GlobalKind::Variable(Variable::default()));
+            global.address_space = self.data_layout().globals_address_space;
+            adjust(&mut global);
+            self.add_global(global)
+        })
+    }
+
+    /// Adds a module flag. `behaviour` is the number that says how the linker merges it.
+    pub fn add_module_flag(&mut self, behaviour: u32, key: &str, value: Md) {
+        let flag =
+            self.md_tuple(&[self.md_value(self.int_of(Type::I32, behaviour.into())), self.md_string(key), value]);
+        let name = self.symbol("llvm.module.flags");
+        match self.named_metadata.iter_mut().find(|list| list.0 == name) {
+            Some((_, flags)) => flags.push(flag),
+            None => self.named_metadata.push((name, vec![flag])),
+        }
+    }
+
     /// Has a `void ()` function run before `main`. Lower priorities run first, and 65535 is the default of C++.
+    /// A function in a comdat runs once, however many object files have it.
     pub fn add_constructor(&mut self, function: GlobalId, priority: u16) {
         self.add_structor("llvm.global_ctors", function, priority);
     }
@@ -48,19 +71,31 @@ impl Module {
     }
 
     fn add_structor(&mut self, list: &str, function: GlobalId, priority: u16) {
-        let fields = [self.int_of(Type::I32, priority.into()), function.into(), Value::NULL];
+        let key = self.global(function).comdat.map_or(Value::NULL, |_| function.into());
+        let fields = [self.int_of(Type::I32, priority.into()), function.into(), key];
         let usual = self.struct_type(&fields.map(|field| self.constant_type(field)), false);
         self.append_to(list, usual, |m, ty| vec![m.constant(ty, Constant::Aggregate(fields.into()))]);
     }
 
     /// Lists globals in `llvm.used`, so that neither a pass nor the linker removes them.
     pub fn add_to_used(&mut self, globals: &[GlobalId]) {
+        self.keep("llvm.used", globals);
+    }
+
+    /// Lists globals in `llvm.compiler.used`, so that no pass removes them, though the linker may.
+    pub fn add_to_compiler_used(&mut self, globals: &[GlobalId]) {
+        self.keep("llvm.compiler.used", globals);
+    }
+
+    fn keep(&mut self, list: &str, globals: &[GlobalId]) {
+        if globals.is_empty() {
+            return;
+        }
         let as_entry = |m: &Module, ty, &id: &GlobalId| match m.constant_type(id.into()) == ty {
             true => id.into(),
             false => m.expr(crate::Operation::new(crate::Opcode::AddrSpaceCast, ty), &[id.into()]),
         };
-        let list =
-            self.append_to("llvm.used", Type::PTR, |m, ty| globals.iter().map(|id| as_entry(m, ty, id)).collect());
+        let list = self.append_to(list, Type::PTR, |m, ty| globals.iter().map(|id| as_entry(m, ty, id)).collect());
         self.global_mut(list).section = self.symbol("llvm.metadata");
     }
 

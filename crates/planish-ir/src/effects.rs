@@ -141,8 +141,15 @@ impl Body {
     /// Drops the attributes and metadata whose broken promise would be undefined behaviour, before an instruction is
     /// moved to where it did not always run.
     pub fn prepare_to_speculate(&mut self, m: &Module, inst: Inst) {
-        const HARMLESS: [MdKind; 6] =
-            [MdKind::ANNOTATION, MdKind::RANGE, MdKind::NONNULL, MdKind::ALIGN, MdKind::FPMATH, MdKind::PROF];
+        const HARMLESS: [MdKind; 7] = [
+            MdKind::ANNOTATION,
+            MdKind::RANGE,
+            MdKind::NONNULL,
+            MdKind::ALIGN,
+            MdKind::FPMATH,
+            MdKind::PROF,
+            MdKind::NOSANITIZE,
+        ];
         const BINDING: AttrKinds =
             AttrKinds::of(&[AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull]);
         self.set_attachments(inst, m.filter_attachments(self.attachments(inst), |kind, _| HARMLESS.contains(&kind)));

@@ -37,7 +37,7 @@ mod value;
 
 pub use attributes::*;
 pub use body::*;
-pub use builder::Builder;
+pub use builder::{Builder, Odds};
 pub use call::{Call, CallSite, CallSiteId};
 pub use constant::{Constant, ConstantExpr, InlineAsm};
 /// Dense side tables indexed by [`Inst`], [`Block`] or [`GlobalId`].

@@ -12,6 +12,7 @@ use crate::{AttrList, Body, Function, Global, GlobalId, GlobalKind, Module, Symb
 pub(crate) struct Requests {
     declarations: RwLock<FxHashMap<Symbol, GlobalId>>,
     definitions: Mutex<Vec<Definition>>,
+    attributes: Mutex<Vec<(GlobalId, AttrList)>>,
 }
 
 struct Definition {
@@ -45,9 +46,18 @@ impl Module {
         id
     }
 
+    /// Gives a function other attributes once the requests are settled. Only the work on that function may ask.
+    pub fn request_attributes(&self, function: GlobalId, attributes: AttrList) {
+        self.requests.attributes.lock().unwrap_or_else(PoisonError::into_inner).push((function, attributes));
+    }
+
     /// Adds the requested globals to the module: declarations by name, then the rest in the order of their requesters.
     pub fn settle_requests(&mut self) {
-        let Requests { declarations, definitions } = std::mem::take(&mut self.requests);
+        let Requests { declarations, definitions, attributes } = std::mem::take(&mut self.requests);
+        for (id, attributes) in attributes.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            self.global_mut(id).function_mut().expect("only a function has attributes").attributes = attributes;
+        }
+
         let mut declarations = Vec::from_iter(declarations.into_inner().unwrap_or_else(PoisonError::into_inner));
         declarations.sort_unstable_by_key(|&(name, _)| self.bytes(name));
         let mut duplicates = FxHashMap::default();

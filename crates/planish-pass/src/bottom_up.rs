@@ -51,7 +51,7 @@ impl<'f> CallGraphContext<'_, 'f> {
 
     /// Changes the function's attributes. Callers see them once it has finished.
     pub fn set_attributes(&mut self, attributes: AttrList) {
-        self.function.attributes = attributes;
+        self.function.set_attributes(attributes);
     }
 
     /// Makes a function visible if `callee` could see it, as is needed for calls copied from there.
@@ -173,10 +173,9 @@ pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[St
 
     let (order, finished, mut first_error) = (walk.components.order, walk.finished, None);
     for (id, slot) in order.into_iter().zip(finished) {
-        let Finished { mut body, attributes, error } = slot.into_inner().expect("every task finishes");
+        let Finished { mut body, error, .. } = slot.into_inner().expect("every task finishes");
         body.forget_callee_attributes();
         module.set_body(id, Some(body));
-        module.global_mut(id).function_mut().expect("only functions have tasks").attributes = attributes;
         first_error = first_error.or(error);
     }
     module.settle_requests();
@@ -226,9 +225,9 @@ impl Walk<'_> {
                     }
                     let cx = &mut CallGraphContext { function, walk: self };
                     self.run.supervise(visitor, cx, |cx| visitor.pass.run(cx))?;
-                    *attributes = function.attributes;
                 }
             }
+            *attributes = function.attributes;
             *position += 1;
         }
         Ok(Turn::Finished)

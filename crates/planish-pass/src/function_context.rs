@@ -80,6 +80,13 @@ impl<'a> FunctionContext<'a> {
         self.attributes
     }
 
+    /// Changes the function's attributes. The module shows them when the sweep ends.
+    pub fn set_attributes(&mut self, attributes: AttrList) {
+        if std::mem::replace(&mut self.attributes, attributes) != attributes {
+            self.module.request_attributes(self.id, attributes);
+        }
+    }
+
     /// Whether the function has an attribute.
     #[inline]
     pub fn has_attribute(&self, kind: AttrKind) -> bool {

@@ -1,10 +1,13 @@
 //! Inserting instructions. The builder works out result types and passes on a source location; it does not fold.
 
+mod control;
+
+pub use control::Odds;
 use smallvec::SmallVec;
 
 use crate::{
-    Access, Align, Allocation, AtomicOrdering, Block, Body, CallSite, Flags, GlobalId, Inst, LocationId, Module,
-    Opcode, Operation, Predicate, RmwOp, Type, Value,
+    Access, Align, Allocation, AtomicOrdering, AttrList, Block, Body, CallSite, Flags, GlobalId, Inst, LocationId,
+    Module, Opcode, Operation, Predicate, RmwOp, Type, Value,
 };
 
 /// Inserts instructions at one place of a body.
@@ -159,6 +162,13 @@ impl Builder<'_> {
         let global = self.module.global(function);
         let calling_conv = global.function().expect("only a function can be called directly").calling_conv;
         self.call_with(CallSite { calling_conv, ..CallSite::new(global.value_type) }, function.into(), arguments)
+    }
+
+    /// A C `call` of the function with this name, which is declared to suit the arguments if the module lacks it.
+    pub fn call_named(&mut self, name: impl AsRef<[u8]>, result: Type, arguments: &[Value]) -> Inst {
+        let parameters: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let ty = self.module.function_type(result, &parameters, false);
+        self.call_with(CallSite::new(ty), self.module.declare_function(name, ty, AttrList::EMPTY).into(), arguments)
     }
 
     /// Any `call`. The operands of bundles follow the arguments.
