@@ -1,8 +1,8 @@
-//! Gives `llvm.is.constant` and `llvm.objectsize` their final answers.
+//! Gives `llvm.is.constant`, `llvm.objectsize` and `llvm.allow.*` their final answers.
 
 use planish_analysis::FunctionView;
 use planish_analysis::fold::fold_instruction;
-use planish_ir::{Body, Constant, Inst, Int, Intrinsic, Module, Opcode, Value};
+use planish_ir::{AttrKind, AttrListData, Body, Constant, Inst, Int, Intrinsic, Module, Opcode, Value};
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
@@ -10,26 +10,42 @@ use smallvec::SmallVec;
 const MAX_DEPTH: u32 = 3;
 const MAX_CHOICES: usize = 8;
 
-/// Replaces both intrinsics with constants, and deletes the code that those rule out, since it may hold inline assembly
+/// Replaces these intrinsics with constants, and deletes the code that those rule out, since it may hold inline assembly
 /// that is only valid with constant operands.
 pub fn lower_constant_intrinsics(cx: &mut FunctionContext<'_>) {
     let (m, body) = (cx.module, &mut *cx.body);
+    let attributes = m.global(cx.id).attributes();
+    let permission = |body: &Body, inst| is_allowed(body.intrinsic(m, inst)?, m.attr_data(attributes));
     let is_query = |&inst: &Inst| {
         body.opcode(inst) == Opcode::Call
-            && matches!(body.intrinsic(m, inst), Some(Intrinsic::IsConstant | Intrinsic::ObjectSize))
+            && (matches!(body.intrinsic(m, inst), Some(Intrinsic::IsConstant | Intrinsic::ObjectSize))
+                || permission(body, inst).is_some())
     };
     let graph = body.cfg_version();
     for call in body.all_insts().filter(is_query).collect::<SmallVec<[Inst; 4]>>() {
         if body.is_live(call) {
             let answer = match body.intrinsic(m, call) {
                 Some(Intrinsic::IsConstant) => Value::bool(is_manifest(m, body.operand(call, 1))),
-                _ => object_size(FunctionView::new(m, cx.id, body), call),
+                Some(Intrinsic::ObjectSize) => object_size(FunctionView::new(m, cx.id, body), call),
+                _ => Value::bool(permission(body, call) == Some(true)),
             };
             propagate(m, body, call, answer);
         }
     }
     if body.cfg_version() != graph {
         body.delete_unreachable_blocks(m);
+    }
+}
+
+/// The answer of an intrinsic that asks whether a check is to run in a function with these attributes.
+fn is_allowed(question: Intrinsic, attributes: &AttrListData) -> Option<bool> {
+    match question {
+        Intrinsic::AllowRuntimeCheck | Intrinsic::AllowUbsanCheck => Some(true),
+        Intrinsic::AllowSanitizeAddress => Some(attributes.has(AttrKind::SanitizeAddress)),
+        Intrinsic::AllowSanitizeHwaddress => Some(attributes.has(AttrKind::SanitizeHWAddress)),
+        Intrinsic::AllowSanitizeMemory => Some(attributes.has(AttrKind::SanitizeMemory)),
+        Intrinsic::AllowSanitizeThread => Some(attributes.has(AttrKind::SanitizeThread)),
+        _ => None,
     }
 }
 

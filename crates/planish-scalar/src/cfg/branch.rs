@@ -1,6 +1,6 @@
 //! Conditional branches: those that are decided, and pairs that share a target.
 
-use planish_ir::{Block, Body, Constant, Inst, MdKind, Module, Opcode, Operation, Value, same_as};
+use planish_ir::{AttrKind, Block, Body, Constant, Inst, MdKind, Module, Opcode, Operation, Position, Value, same_as};
 
 use super::edges::carry_the_same;
 use super::{Cleaner, cost};
@@ -52,8 +52,13 @@ impl Cleaner<'_> {
             || self.branch_to_switch(block)
             || self.absorb_test(block)
             || (self.options.merges_common_code && self.hoist_common_code(block))
-            || self.form_selects(block)
-            || (0..2).any(|index| self.merge_with_next_branch(block, index))
+            || (!self.is_for_fuzzing()
+                && (self.form_selects(block) || (0..2).any(|index| self.merge_with_next_branch(block, index))))
+    }
+
+    /// Whether every branch is to stay, since a fuzzer sees its progress by them.
+    fn is_for_fuzzing(&self) -> bool {
+        self.view().kinds(Position::Function).has(AttrKind::OptForFuzzing)
     }
 
     /// Moves all of `block` but its terminator before `place`. Assumptions would not hold there, so they go.

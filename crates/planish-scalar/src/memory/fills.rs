@@ -25,6 +25,10 @@ struct Fill {
 
 /// Merges neighbouring stores of one repeated byte. That loses their types, so it is best done late.
 pub fn merge_fills(cx: &mut FunctionContext<'_>) {
+    // A sanitizer would blame the first store for the fault of any.
+    if FunctionView::new(cx.module, cx.id, cx.body).is_sanitised() {
+        return;
+    }
     let mut run = SmallVec::<[Fill; 16]>::new();
     let mut next_block = Some(Block::ENTRY);
     while let Some(block) = next_block {

@@ -102,7 +102,8 @@ impl Cleaner<'_> {
             || f.known_alignment(f.body.operand(copy, Transfer::TARGET)) >= align;
         let can_align =
             f.body.defined_by(target.base, Opcode::Alloca).filter(|_| align.at_offset(target.offset as u64) == align);
-        let is_safe = (!stretch.may_stop || is_writable(f, &target))
+        // A sanitizer is to find a bad target at the copy, and not inside whatever builds the value.
+        let is_safe = (!(stretch.may_stop || f.is_sanitised()) || is_writable(f, &target))
             && (!uses.shows_address || self.is_unknown_before(target.object, copy))
             && (!uses.has_escaped || (!stretch.has_exits && self.ends_at_once(slot, copy)));
         (is_safe && (is_aligned || can_align.is_some())).then_some(())?;
