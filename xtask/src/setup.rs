@@ -36,6 +36,8 @@ pub const TESTS: &[Need] = &[
     (Probe::Program("git"), "git"),
     // Shows the page of `--report`.
     (Probe::Program("chromium"), "chromium"),
+    // The runtimes of the sanitizers and of libFuzzer.
+    (Probe::Header("sanitizer/asan_interface.h"), "libclang-rt-22-dev"),
     // Proves the rewrite rules.
     (Probe::Program("z3"), "z3"),
 ];

@@ -28,7 +28,7 @@ impl FromStr for OptLevel {
 
 /// What `llc` needs done and no more, with every extension point.
 const MINIMAL: &str = "
-    extensions<pipeline-start>, extensions<pipeline-early-simplification>,
+    extensions<pipeline-start>, function(ee-instrument), extensions<pipeline-early-simplification>,
     cgscc(always-inline, extensions<cgscc-optimizer-late>),
     function(
         extensions<peephole>, loop(extensions<late-loop-optimizations>, extensions<loop-optimizer-end>),
@@ -74,7 +74,10 @@ impl Recipe {
         let early = self.once("extensions<pipeline-early-simplification>");
         format!(
             "{start}, nvvm-reflect, nvvm-intr-range, inferattrs,
-            function(sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine), extensions<peephole>),
+            function(
+                ee-instrument, sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine),
+                extensions<peephole>
+            ),
             {early}, globalopt, ipsccp, deadargelim, globaldce"
         )
     }

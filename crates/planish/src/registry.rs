@@ -157,6 +157,7 @@ pub fn registry() -> Registry {
         let reflect = planish_gpu::Reflect::from_parameters(parameters)?;
         Ok(Step::module("nvvm-reflect", move |cx: &mut ModuleContext<'_>| reflect.run(cx)))
     });
+    planish_instrument::register(&mut registry);
     registry.add_with("print", inspect::print);
     for (name, phase) in STANDARD_PIPELINES {
         let level = |parameters: Vec<&str>| parameters.join(";").parse::<OptLevel>();

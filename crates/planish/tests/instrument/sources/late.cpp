@@ -1,0 +1,3 @@
+#include <stdlib.h>
+
+int late = getenv("NOT_SET") ? 0 : 1;
