@@ -34,6 +34,9 @@ pub const TESTS: &[Need] = &[
     (Probe::Llvm(19, "opt"), "llvm-19"),
     (Probe::Program("gdb"), "gdb"),
     (Probe::Program("git"), "git"),
+    // Build with `planish cc`.
+    (Probe::Program("make"), "make"),
+    (Probe::Program("ccache"), "ccache"),
     // Shows the page of `--report`.
     (Probe::Program("chromium"), "chromium"),
     // The runtimes of the sanitizers and of libFuzzer.

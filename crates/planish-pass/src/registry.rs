@@ -74,6 +74,11 @@ impl Registry {
         Ok(())
     }
 
+    /// Whether any pass has been added at an extension point.
+    pub fn is_extended(&self) -> bool {
+        !self.extensions.is_empty()
+    }
+
     /// All names, in alphabetical order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.entries.keys().map(String::as_str)

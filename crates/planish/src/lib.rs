@@ -3,7 +3,7 @@
 //! | to | see |
 //! |---|---|
 //! | write a pass | the [`prelude`], [`pass`] for the kinds, and the [`rules`] that the compiler enforces |
-//! | inspect, build and edit IR | [`ir`], [`pattern`], [`analysis`] |
+//! | inspect, build and edit IR | [`ir`], [`pattern`], [`analysis`], [`loops`] |
 //! | run it | [`run_with`] for a tool of your own, [`plugin!`] for a plugin, [`run_on_text`] in a test |
 //!
 //! `planish new NAME` makes a crate with all three. This crate also reads, verifies and writes modules in either format, and knows the
@@ -50,6 +50,7 @@ pub use pipelines::OptLevel;
 pub use planish_analysis as analysis;
 pub use planish_compat::{Dialect, strip_debug_info};
 pub use planish_ir as ir;
+pub use planish_loops as loops;
 pub use planish_pass as pass;
 pub use planish_text as text;
 pub use registry::registry;

@@ -64,6 +64,11 @@ impl Program {
         find(&folder, &format!("*.{format}"))
     }
 
+    /// Gets the program's crate by way of a package in `scratch`, and gives its folder.
+    pub fn fetch(&self, scratch: &Path) -> Result<PathBuf> {
+        self.package_root(&self.write_package(scratch)?)
+    }
+
     fn driver(&self) -> PathBuf {
         root().join("bench/programs").join(&self.driver)
     }

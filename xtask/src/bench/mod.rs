@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: planish beside LLVM 22, on the programs of `bench/corpus.toml`.
 
 mod checks;
+mod compiler;
 mod corpus;
 mod measure;
 mod table;
@@ -39,6 +40,9 @@ pub struct Options {
     /// How often to repeat each measurement, of which the best counts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
+    /// Measure only `planish cc`, which otherwise comes last unless programs or checks are named
+    #[arg(long, conflicts_with_all = ["programs", "check"])]
+    cc: bool,
     #[command(flatten)]
     subject: Subject,
 }
@@ -53,7 +57,7 @@ pub fn run(options: &Options) -> Result<()> {
     let checks = if options.check.is_empty() { Check::value_variants() } else { &options.check };
 
     let mut failures = 0;
-    for &check in checks {
+    for &check in checks.iter().filter(|_| !options.cc) {
         let mut table = Table::start(&format!("{check:?}, on .{} files", options.format), check.columns());
         for (name, program) in &programs {
             let contest = Contest {
@@ -74,6 +78,12 @@ pub fn run(options: &Options) -> Result<()> {
             }
         }
         table.finish();
+    }
+    if options.programs.is_empty() && options.check.is_empty() {
+        let mut table = Table::start("planish cc, from source to object file", compiler::COLUMNS);
+        for (name, figures) in compiler::figures(&planish, &format!("-O{}", options.level), options.rounds.into())? {
+            table.add(name, figures);
+        }
     }
     ensure!(failures == 0, "{failures} of the measurements failed");
     Ok(())

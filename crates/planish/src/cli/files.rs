@@ -1,6 +1,5 @@
 //! The flags and steps that all commands share: loading modules, and storing the result.
 
-use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -49,7 +48,7 @@ pub(super) struct FileOptions {
     pub disable_verify: bool,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    pub threads: Option<NonZeroUsize>,
 }
 
 fn parse_dialect(text: &str) -> Result<Dialect, String> {
@@ -92,9 +91,7 @@ impl FileOptions {
     }
 
     /// Writes the module where and how the flags say.
-    pub(super) fn store(&self, module: Module, timings: &Timings) -> Result<()> {
-        // Freeing it would only delay the exit.
-        let module = &mut *ManuallyDrop::new(module);
+    pub(super) fn store(&self, module: &mut Module, timings: &Timings) -> Result<()> {
         if self.disable_output {
             return Ok(());
         }

@@ -37,10 +37,11 @@ impl Options {
                 say(Diagnostic::about(&source, Severity::Warning, warning));
             }
         }
-        let module = linker.finish();
+        // Freeing it would only delay the exit.
+        let mut module = std::mem::ManuallyDrop::new(linker.finish());
         if !self.files.disable_verify {
             crate::verify(&module).map_err(|diagnostics| anyhow!("the linked module is invalid\n{diagnostics}"))?;
         }
-        self.files.store(module, &timings)
+        self.files.store(&mut module, &timings)
     }
 }

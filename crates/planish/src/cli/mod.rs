@@ -1,6 +1,8 @@
 //! The command line. `docs/command-line.md` is its manual.
 
+mod cc;
 mod files;
+mod jobserver;
 mod link;
 mod new;
 mod opt;
@@ -13,6 +15,7 @@ mod spelling;
 mod target;
 mod watch;
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -31,6 +34,11 @@ enum Tool {
     Opt(Box<opt::Options>),
     /// Link modules into one, as `llvm-link` does
     Link(link::Options),
+    /// Compile C, as clang does
+    Cc,
+    /// Compile C++, as clang++ does
+    #[command(name = "c++")]
+    Cxx,
     /// Make a crate for a pass of your own
     New(new::Options),
 }
@@ -39,7 +47,15 @@ enum Tool {
 ///
 /// It sets up rayon's global pool and leaves modules unfreed, so it is meant to be all that a program's `main` does.
 pub fn main(registry: Registry) -> ExitCode {
-    let Err(error) = run(Passes::new(registry)) else { return ExitCode::SUCCESS };
+    let (passes, words) = (Passes::new(registry), Vec::from_iter(std::env::args_os()));
+    let outcome = match cc::invocation(&words) {
+        Some((language, arguments)) => cc::run(language, arguments, passes),
+        None => run(words, passes).map(|()| 0),
+    };
+    outcome.map_or_else(fail, ExitCode::from)
+}
+
+fn fail(error: anyhow::Error) -> ExitCode {
     match error.downcast_ref::<InvalidModule>() {
         Some(diagnostics) => say(diagnostics),
         None => say(format_args!("planish: error: {error:#}")),
@@ -47,14 +63,15 @@ pub fn main(registry: Registry) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(mut passes: Passes) -> anyhow::Result<()> {
-    let (command, words) = (Tool::command(), spelling::expand_response_files(std::env::args_os())?);
+fn run(words: Vec<OsString>, mut passes: Passes) -> anyhow::Result<()> {
+    let (command, words) = (Tool::command(), spelling::expand_response_files(words.into_iter())?);
     passes.load_named(&spelling::normalise(&command, &passes.registry, words.clone()))?;
     let arguments = spelling::normalise(&command, &passes.registry, words);
     match Tool::from_arg_matches(&command.get_matches_from(arguments)).unwrap_or_else(|error| error.exit()) {
         Tool::Opt(options) => options.run(&passes),
         Tool::Link(options) => options.run(),
         Tool::New(options) => options.run(),
+        Tool::Cc | Tool::Cxx => anyhow::bail!("`cc` or `c++` must be the first argument"),
     }
 }
 

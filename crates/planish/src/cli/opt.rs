@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use planish_ir::{AttrKind, Module};
-use planish_pass::{PassError, Pipeline, Progress, Runner, Timings};
+use planish_pass::{PassError, Pipeline, Progress, Registry, Runner, Timings};
 
 use super::files::{FileOptions, timed};
 use super::output::Output;
@@ -23,7 +23,7 @@ pub(super) struct Options {
     #[arg(default_value = "-")]
     input: PathBuf,
     #[command(flatten)]
-    files: FileOptions,
+    pub files: FileOptions,
     #[command(flatten)]
     pipeline: PipelineOptions,
     /// Load the passes of a plugin
@@ -50,13 +50,20 @@ pub(super) struct Options {
 impl Options {
     pub(super) fn run(&self, passes: &Passes) -> Result<()> {
         let registry = &passes.registry;
-        let pipeline = self.pipeline.build(registry)?;
         if self.print_passes {
             return Output::Stdout.write(|out| registry.names().try_for_each(|name| writeln!(out, "{name}")));
         }
         if self.print_pipeline_passes {
+            let pipeline = self.pipeline.build(registry)?;
             return Output::Stdout.write(|out| writeln!(out, "{pipeline}"));
         }
+        // Freeing the module would only delay the exit.
+        self.transform(registry, &passes.plugins).map(std::mem::forget)
+    }
+
+    /// Reads, optimises and writes the module.
+    pub(super) fn transform(&self, registry: &Registry, plugins: &[Plugin]) -> Result<Module> {
+        let pipeline = self.pipeline.build(registry)?;
         let (start, timings, watchers) = (Instant::now(), Timings::default(), self.watch.watchers(registry)?);
         let (progress, mut runner) = (Progress::default(), Runner::default());
         runner.track(&progress);
@@ -69,7 +76,7 @@ impl Options {
         }
 
         let mut source = timed(&timings, "(fetch)", || self.files.open(&[&self.input]))?.remove(0);
-        passes.plugins.iter().for_each(Plugin::match_threads);
+        plugins.iter().for_each(Plugin::match_threads);
         let mut module = self.load(&mut source, &timings)?;
         self.explain_if_all_is_skipped(&pipeline, &module);
         watchers.iter().for_each(|watcher| watcher.begin(&module));
@@ -80,15 +87,15 @@ impl Options {
         watchers.iter().try_for_each(|watcher| watcher.finish(&module))?;
         if let Err(error) = outcome {
             if error.downcast_ref().is_none_or(PassError::is_bug) {
-                reproducer::investigate(&pipeline, &passes.plugins, self.load(&mut source, &timings)?)?;
+                reproducer::investigate(&pipeline, plugins, self.load(&mut source, &timings)?)?;
             }
             return Err(error);
         }
-        self.files.store(module, &timings)?;
+        self.files.store(&mut module, &timings)?;
         if self.time_passes {
             say(time_report(&timings, start.elapsed()));
         }
-        Ok(())
+        Ok(module)
     }
 
     fn load(&self, source: &mut Source, timings: &Timings) -> Result<Module> {

@@ -55,7 +55,7 @@ pub(super) fn investigate(pipeline: &Pipeline, plugins: &[Plugin], mut module: M
         module_to_string(&module)
     });
     let (mut file, path) = tempfile::Builder::new().prefix("planish-reproducer-").suffix(".ll").tempfile()?.keep()?;
-    let program = std::env::args().next().unwrap_or_default();
+    let program = std::env::current_exe()?.display().to_string();
     let mut words = vec![program, "opt".into(), "-verify-each".into(), "-disable-output".into()];
     words.extend(plugins.iter().map(|plugin| format!("-load={}", plugin.path().display())));
     words.extend([format!("-passes={pass}"), path.display().to_string()]);

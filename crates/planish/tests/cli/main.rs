@@ -1,5 +1,6 @@
 //! The `planish` binary, used as a person or a build script would use it.
 
+mod cc;
 mod examples;
 mod flags;
 mod link;

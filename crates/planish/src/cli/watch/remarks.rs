@@ -29,6 +29,9 @@ pub(super) struct RemarkOptions {
     /// Write all remarks as YAML
     #[arg(long, value_name = "FILE")]
     pass_remarks_output: Option<PathBuf>,
+    /// Word remarks as clang does, for `planish cc`
+    #[arg(long, hide = true)]
+    clang_remarks: bool,
 }
 
 impl RemarkOptions {
@@ -69,7 +72,12 @@ impl Observer for Remarks<'_> {
         let (pass, place) = (bare(event.pass), source_place(event.unit, inst));
         if self.options.patterns()[kind as usize].as_ref().is_some_and(|pattern| pattern.is_match(pass)) {
             let at = place.as_ref().map(|(file, line, column)| format!("{file}:{line}:{column}"));
-            say(format_args!("remark: {}: {}", at.unwrap_or_else(|| format!("@{}", title(event.unit))), message()));
+            let (at, message) = (at.unwrap_or_else(|| format!("@{}", title(event.unit))), message());
+            let flag = ["-Rpass", "-Rpass-missed", "-Rpass-analysis"][kind as usize];
+            match self.options.clang_remarks {
+                true => say(format_args!("{at}: remark: {message} [{flag}={pass}]")),
+                false => say(format_args!("remark: {at}: {message}")),
+            }
         }
         if self.options.pass_remarks_output.is_some() {
             // JSON values are YAML too.

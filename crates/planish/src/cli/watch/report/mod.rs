@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
-use planish_ir::{Body, GlobalId, Module};
+use planish_ir::{GlobalId, Module};
 use planish_pass::{Event, Observer, Outcome, PassResult, Unit};
 
 use self::listing::{Lister, Listing};
@@ -26,7 +26,8 @@ const INSTRUCTIONS_FOLLOWED: usize = 4000;
 struct Totals {
     time: Duration,
     runs: usize,
-    changes: usize,
+    /// For a module pass that is not known.
+    changes: Option<usize>,
     growth: i64,
 }
 
@@ -78,25 +79,27 @@ impl<'a> Report<'a> {
             || self.followed_by_default.get().is_some_and(|followed| followed.contains(&id))
     }
 
-    /// Looks at the followed functions of a unit, puts down any change to `pass`, and says whether there was one.
-    fn inspect(&self, unit: Unit<'_>, pass: &dyn Fn() -> String) -> bool {
-        let inspect = |m, id, body: &Body| self.follows(m, id) && self.record(id, self.lister.list(m, id, body), pass);
+    /// Looks at the followed functions of a unit, and puts down any change to `pass`.
+    fn inspect(&self, unit: Unit<'_>, pass: &dyn Fn() -> String) {
         match unit {
-            Unit::Function { module, id, body } => inspect(module, id, body),
-            Unit::Module(m) => {
-                m.defined_functions().filter(|&id| m.body(id).is_some_and(|it| inspect(m, id, it))).count() > 0
+            Unit::Function { module, id, body } if self.follows(module, id) => {
+                self.record(id, self.lister.list(module, id, body), pass)
+            }
+            Unit::Function { .. } => {}
+            Unit::Module(module) => {
+                let bodies = module.defined_functions().filter_map(|id| Some((id, module.body(id)?)));
+                bodies.for_each(|(id, body)| self.inspect(Unit::Function { module, id, body }, pass));
             }
         }
     }
 
-    fn record(&self, id: GlobalId, listing: Listing, pass: &dyn Fn() -> String) -> bool {
+    fn record(&self, id: GlobalId, listing: Listing, pass: &dyn Fn() -> String) {
         let (after, mut histories) = (Arc::new(listing), lock(&self.histories));
         let start = || History { first: after.clone(), latest: after.clone(), changes: Vec::new() };
         let history = histories.entry(id).or_insert_with(start);
         let before = std::mem::replace(&mut history.latest, after.clone());
         let has_changed = !before.has_same_code_as(&after);
         history.changes.extend(has_changed.then(|| Change { pass: pass(), before, after }));
-        has_changed
     }
 }
 
@@ -110,13 +113,15 @@ impl Observer for Report<'_> {
     fn after_pass(&self, event: Event<'_>, outcome: Outcome) -> PassResult {
         let (key, size) = size_of_unit(event.unit);
         let growth = size - lock(&self.sizes_found).entry(key).or_default().pop().unwrap_or(size);
-        let is_seen = outcome.has_changed != Some(false) && self.inspect(event.unit, &|| event.pass.to_owned());
+        if outcome.has_changed != Some(false) {
+            self.inspect(event.unit, &|| event.pass.to_owned());
+        }
         let name = format!("{}{}", super::bare(event.pass), if event.depth > 0 { " (nested)" } else { "" });
         let mut totals = lock(&self.totals);
         let totals = totals.entry(name).or_default();
         totals.time += outcome.elapsed;
         totals.runs += 1;
-        totals.changes += usize::from(outcome.has_changed.unwrap_or(is_seen || growth != 0));
+        totals.changes = outcome.has_changed.map(|has_changed| totals.changes.unwrap_or(0) + usize::from(has_changed));
         totals.growth += growth;
         Ok(())
     }

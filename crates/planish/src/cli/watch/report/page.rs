@@ -78,6 +78,7 @@ fn pass_rows(mut passes: Vec<(&String, &Totals)>) -> String {
     let row = |(name, Totals { time, runs, changes, growth }): (&String, &Totals)| {
         let (milliseconds, share) = (time.as_secs_f64() * 1000.0, 100.0 * time.div_duration_f64(longest));
         let (name, bar, growth) = (escape(name), format!("<div style=width:{share:.0}%></div>"), signed(*growth));
+        let changes = changes.map(|count| count.to_string()).unwrap_or_default();
         format!("<tr><th>{name}<td>{milliseconds:.2}<td class=bar>{bar}<td>{runs}<td>{changes}<td>{growth}\n")
     };
     passes.into_iter().map(row).collect()

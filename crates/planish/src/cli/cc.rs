@@ -1,0 +1,108 @@
+//! `planish cc` and `planish c++`: the optimiser's side of them. `planish-cc` drives clang.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use clap::{Args, Command, CommandFactory, FromArgMatches};
+use planish_cc::{Language, Optimiser, Request};
+use planish_pass::{ExtensionPoint, Registry};
+
+use super::jobserver::Jobserver;
+use super::passes::Passes;
+use super::{Tool, opt, say, spelling};
+use crate::plugin::LoadError;
+use crate::threads;
+
+/// The compiler that a command line names, as `planish cc` or through a link called `planish-cc`, and its arguments.
+pub(super) fn invocation(words: &[OsString]) -> Option<(Language, &[OsString])> {
+    let language = |name: &str| [("cc", Language::C), ("c++", Language::Cxx)].into_iter().find(|it| it.0 == name);
+    let (program, arguments) = words.split_first()?;
+    let by_link = Path::new(program).file_stem().and_then(|name| language(name.to_str()?.strip_prefix("planish-")?));
+    by_link.map(|(_, language)| (language, arguments)).or_else(|| {
+        let (command, arguments) = arguments.split_first()?;
+        Some((language(command.to_str()?)?.1, arguments))
+    })
+}
+
+pub(super) fn run(language: Language, arguments: &[OsString], passes: Passes) -> Result<u8> {
+    planish_cc::run(language, arguments.to_vec(), &mut MiddleEnd { jobserver: Jobserver::inherited(), passes })
+}
+
+struct MiddleEnd {
+    jobserver: Jobserver,
+    passes: Passes,
+}
+
+fn opt_command() -> Command {
+    opt::Options::augment_args(Command::new("opt")).args_override_self(true)
+}
+
+/// The passes that a pass crate or its plugin has added.
+fn own_passes(registry: &Registry) -> Vec<String> {
+    let built_in = crate::registry();
+    registry.names().filter(|name| !built_in.names().any(|known| known == *name)).map(String::from).collect()
+}
+
+/// Whoever compiles with a pass of their own means it to run. If they have not said where, that is last.
+fn place_own_passes(registry: &mut Registry, request: &Request) -> Result<()> {
+    if registry.is_extended() || request.options.iter().any(|option| option.contains("-passes")) {
+        return Ok(());
+    }
+    match &own_passes(registry)[..] {
+        [] => {}
+        [only] => registry.extend(ExtensionPoint::OptimizerLast, only)?,
+        several => say(format_args!(
+            "planish: note: none of {} runs; choose with -mllvm -passes-ep-optimizer-last=NAME, or Registry::add_at",
+            several.join(", ")
+        )),
+    }
+    Ok(())
+}
+
+impl Optimiser for MiddleEnd {
+    fn takes_option(&self, option: &str) -> bool {
+        let name = option.trim_start_matches('-').split('=').next();
+        opt_command().get_arguments().any(|flag| flag.get_long().is_some_and(|long| Some(long) == name))
+    }
+
+    fn load_plugin(&mut self, path: &Path) -> Result<bool> {
+        match self.passes.load(path) {
+            Err(error) if matches!(error.downcast_ref(), Some(LoadError::ForLlvm)) => Ok(false),
+            loaded => loaded.map(|()| true),
+        }
+    }
+
+    fn has_own_passes(&self) -> bool {
+        !own_passes(&self.passes.registry).is_empty()
+    }
+
+    fn optimise(&mut self, request: &Request, input: &Path, output: &Path) -> Result<()> {
+        let fixed = ["opt", "-clang-remarks", &format!("-passes={}", request.pipeline)].map(OsString::from);
+        let words = fixed.into_iter().chain(request.options.iter().map(OsString::from));
+        let words = words.chain(["-o".into(), output.into(), input.into()]);
+        let arguments = spelling::normalise(&Tool::command(), &self.passes.registry, words);
+        self.passes.load_named(&arguments)?;
+        let matches = opt_command().try_get_matches_from(arguments);
+        let options = matches.and_then(|matches| opt::Options::from_arg_matches(&matches)).map_err(|error| {
+            anyhow!(
+                "through -mllvm: {}",
+                error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ")
+            )
+        })?;
+
+        let mut registry = self.passes.registry.clone();
+        place_own_passes(&mut registry, request)?;
+        for pass in &request.disabled {
+            registry.add_pipeline(pass, |parameters| {
+                parameters.rest();
+                Ok("loop()".to_owned())
+            });
+        }
+        let (count, _tokens) = match options.files.threads {
+            Some(count) => (count.get(), Vec::new()),
+            None => self.jobserver.threads(threads::worthwhile(input.metadata()?.len() as usize)),
+        };
+        threads::pool(count).build()?.install(|| options.transform(&registry, &self.passes.plugins).map(drop))
+    }
+}
