@@ -1,6 +1,9 @@
 //! `cargo xtask fuzz`: runs random programs before and after optimisation, and shrinks those that go wrong.
 
-mod generator;
+mod case;
+mod choices;
+mod cpp;
+mod ir;
 mod judge;
 mod pipeline;
 mod shrink;
@@ -19,13 +22,16 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use fastrand::Rng;
 
-use self::judge::{Case, Fault, Judge};
+use self::judge::{Fault, Judge, Verdict, llvm_accepts_all};
 use self::pipeline::Passes;
 use self::shrink::Shrinker;
 pub use self::shrink::StillFails;
 use self::source::Source;
 use crate::setup;
 use crate::workspace::{self, Subject};
+
+/// How many programs' outputs LLVM verifies at once.
+const BATCH: usize = 32;
 
 /// The command line of `cargo xtask fuzz`.
 #[derive(clap::Args)]
@@ -46,7 +52,7 @@ pub struct Options {
     #[arg(long, default_value_t = 2)]
     orders: usize,
     /// How long to spend on shrinking each failure
-    #[arg(long, default_value_t = 120)]
+    #[arg(long, default_value_t = 60)]
     shrink_seconds: u64,
     /// Start no new program after this many failures
     #[arg(long, default_value_t = 5)]
@@ -54,6 +60,9 @@ pub struct Options {
     /// How many programs to try at once [default: one for each core]
     #[arg(long, short)]
     jobs: Option<NonZeroUsize>,
+    /// Where failures and Csmith's programs are kept [default: target/fuzz]
+    #[arg(long)]
+    folder: Option<PathBuf>,
     #[command(flatten)]
     subject: Subject,
 }
@@ -65,51 +74,47 @@ fn parse_seeds(text: &str) -> Result<Range<u64>> {
     })
 }
 
-/// Fails if any program went wrong. Each that did leaves a folder under `target/fuzz`.
+/// Fails if any program went wrong.
 pub fn run(options: &Options) -> Result<()> {
     setup::provide(&[setup::LLVM, setup::FUZZER])?;
     // The development build has assertions and overflow checks.
     let judge = Judge { planish: options.subject.binary("dev")? };
-    let passes = Passes::of(&judge.planish)?;
-    let hunt = Hunt { options, judge, passes, start: Instant::now(), tally: Tally::default() };
+    let passes = (options.orders > 0).then(|| Passes::of(&judge.planish)).transpose()?;
+    let folder = options.folder.clone().unwrap_or_else(|| workspace::target().join("fuzz"));
+    let hunt = Hunt { options, judge, passes, folder, start: Instant::now(), tally: Tally::default() };
 
     let sources = if options.source.is_empty() { Source::value_variants() } else { &options.source };
     let queue = Mutex::new(options.seeds.clone().flat_map(|seed| sources.iter().map(move |&source| (source, seed))));
     let next = || queue.lock().expect("taking a seed cannot panic").next().filter(|_| hunt.goes_on());
-    let work = || {
-        let try_seed = |(source, seed)| hunt.try_seed(source, seed).with_context(|| format!("{source}, seed {seed}"));
-        std::iter::from_fn(next).try_for_each(try_seed)
-    };
-    let jobs = options.jobs.map_or_else(thread::available_parallelism, Ok)?;
+    let jobs = options.jobs.map_or_else(thread::available_parallelism, Ok)?.get();
+    // A pool of its own keeps each worker's reading and writing of modules on that worker.
+    let work = || rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| hunt.work(next));
     thread::scope(|scope| {
-        let workers: Vec<_> = (0..jobs.get()).map(|_| scope.spawn(work)).collect();
+        let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
         workers.into_iter().try_for_each(|worker| worker.join().expect("a worker panicked"))
     })?;
 
     let [passed, failed, skipped] =
         [hunt.tally.passed, hunt.tally.failed, hunt.tally.skipped].map(AtomicUsize::into_inner);
     println!("fuzz: {passed} passed, {failed} failed, {skipped} skipped");
-    ensure!(failed == 0, "the failures are under {}", failures_folder().display());
+    ensure!(failed == 0, "the failures are under {}", hunt.folder.display());
     ensure!(passed > 0, "no program was tried");
     Ok(())
-}
-
-fn failures_folder() -> PathBuf {
-    workspace::target().join("fuzz")
 }
 
 #[derive(Default)]
 struct Tally {
     passed: AtomicUsize,
     failed: AtomicUsize,
-    /// Programs that run too long even before they are optimised.
+    /// Programs that run too long or have undefined behaviour even before they are optimised.
     skipped: AtomicUsize,
 }
 
 struct Hunt<'a> {
     options: &'a Options,
     judge: Judge,
-    passes: Passes,
+    passes: Option<Passes>,
+    folder: PathBuf,
     start: Instant,
     tally: Tally,
 }
@@ -120,32 +125,71 @@ impl Hunt<'_> {
             && self.options.seconds.is_none_or(|budget| self.start.elapsed() < Duration::from_secs(budget))
     }
 
-    fn try_seed(&self, source: Source, seed: u64) -> Result<()> {
-        let program = source.program(seed)?;
-        let Some(case) = Case::new(source.compile(&program)?, source.is_runnable())? else {
-            self.tally.skipped.fetch_add(1, Relaxed);
-            return Ok(());
+    /// Tries seeds for as long as there are any. LLVM verifies their outputs in batches.
+    fn work(&self, next: impl Fn() -> Option<(Source, u64)>) -> Result<()> {
+        let try_seed = |(source, seed), fault| {
+            self.try_seed(source, seed, fault).with_context(|| format!("{source}, seed {seed}"))
         };
-        let mut rng = Rng::with_seed(seed);
-        let orders = (0..self.options.orders).map(|_| self.passes.random_order(&mut rng));
-        for pipeline in std::iter::once(self.options.passes.clone()).chain(orders) {
-            if let Some((fault, details)) = self.judge.first_fault(&case, &pipeline, Fault::value_variants())? {
-                self.tally.failed.fetch_add(1, Relaxed);
-                let folder = failures_folder().join(format!("{source}-{seed}"));
-                if folder.exists() {
-                    fs::remove_dir_all(&folder)?;
+        let mut seeds = std::iter::from_fn(next).peekable();
+        while seeds.peek().is_some() {
+            let (mut passed, mut outputs) = (Vec::new(), Vec::new());
+            for seed in seeds.by_ref().take(BATCH) {
+                if let Some(more) = try_seed(seed, Fault::Miscompile)? {
+                    passed.push(seed);
+                    outputs.extend(more);
                 }
-                fs::create_dir_all(&folder)?;
-                let time = Duration::from_secs(self.options.shrink_seconds);
-                let shrinker = Shrinker { judge: &self.judge, fault, pipeline, case, folder: &folder, time };
-                let findings = shrinker.run(source, program)?;
-                let report = format!("{source}, seed {seed}: {fault}\n{findings}{}\n", details.trim_end());
-                println!("{report}");
-                return Ok(fs::write(folder.join("report.txt"), report)?);
+            }
+            let mut count = passed.len();
+            if !llvm_accepts_all(&outputs)? {
+                for seed in passed {
+                    count -= usize::from(try_seed(seed, Fault::InvalidOutput)?.is_none());
+                }
+            }
+            self.tally.passed.fetch_add(count, Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Looks for `fault` under every pipeline. Gives the optimised modules, unless the program is skipped or fails.
+    fn try_seed(&self, source: Source, seed: u64, fault: Fault) -> Result<Option<Vec<Vec<u8>>>> {
+        let Some(case) = source.case(seed, &self.folder)? else {
+            self.tally.skipped.fetch_add(1, Relaxed);
+            return Ok(None);
+        };
+        let mut trials =
+            vec![(self.options.passes.clone(), [fault].into_iter().chain(source.sampled_faults(seed)).collect())];
+        if let Some(passes) = &self.passes {
+            let mut rng = Rng::with_seed(!seed);
+            trials.extend((0..self.options.orders).map(|_| (passes.random_order(&mut rng), vec![fault])));
+        }
+        let mut outputs = Vec::new();
+        for (pipeline, faults) in trials {
+            match self.judge.examine(&case, &pipeline, &faults).with_context(|| format!("under {pipeline}"))? {
+                Verdict::Passed(output) => outputs.push(output),
+                Verdict::Failed(fault, details) => {
+                    let (folder, time) = (
+                        self.folder.join(format!("{source}-{seed}")),
+                        Duration::from_secs(self.options.shrink_seconds),
+                    );
+                    let shrinker = Shrinker { judge: &self.judge, fault, pipeline, case, folder: &folder, time };
+                    return self.report(source, seed, shrinker, &details).map(|()| None);
+                }
             }
         }
-        self.tally.passed.fetch_add(1, Relaxed);
-        Ok(())
+        Ok(Some(outputs))
+    }
+
+    fn report(&self, source: Source, seed: u64, shrinker: Shrinker<'_>, details: &str) -> Result<()> {
+        self.tally.failed.fetch_add(1, Relaxed);
+        let (folder, fault) = (shrinker.folder, shrinker.fault);
+        if folder.exists() {
+            fs::remove_dir_all(folder)?;
+        }
+        fs::create_dir_all(folder)?;
+        let findings = shrinker.run(source, source.program(seed)?)?;
+        let report = format!("{source}, seed {seed}: {fault}\n{findings}{}\n", details.trim_end());
+        println!("{report}");
+        Ok(fs::write(folder.join("report.txt"), report)?)
     }
 }
 

@@ -7,25 +7,49 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use planish_testkit::Run;
 
-/// The names of the passes that a planish binary has.
+/// What comes first in a random order. Little has work to do before SROA, and many loop passes only after rotation.
+const OPENINGS: &[&str] = &[
+    "no-op-function",
+    "sroa",
+    "sroa",
+    "sroa,simplifycfg",
+    "sroa,instcombine,simplifycfg,loop-rotate",
+    "sroa,instcombine,simplifycfg,loop-rotate,licm,simplifycfg,instcombine",
+    "function(sroa,simplifycfg),inline,sroa",
+];
+
+const LEVELS: &[&str] = &["default<O1>", "default<O3>", "default<O3>", "default<Os>", "default<Oz>"];
+
+/// Gives passes of every kind something to run on.
+const PROBE: &str = "define void @f() { br label %loop loop: br label %loop }";
+
+/// The names of the optimisations that a planish binary has.
 pub struct Passes(Vec<String>);
 
 impl Passes {
     pub fn of(planish: &Path) -> Result<Passes> {
         let listing = Command::new(planish).args(["opt", "-print-passes"]).run_text()?;
-        // Whole pipelines, such as `default<O2>`, cannot be named without a parameter.
-        let only_shows = |name: &str| name == "print" || name.starts_with("dot-");
-        let names = listing.lines().filter(|name| !only_shows(name) && expand(planish, name).is_ok());
-        let passes = Passes(names.map(str::to_owned).collect());
-        ensure!(!passes.0.is_empty(), "planish lists no passes");
+        // Bisection skips optimisations, and nothing that prints, instruments or lowers. Some inlining is mandatory.
+        let optimises = |name: &&str| {
+            let (folder, mut planish) = (tempfile::tempdir(), Command::new(planish));
+            planish.args(["opt", "-disable-output", "-opt-bisect-limit=0", "-passes", name]).input(PROBE);
+            let outcome = folder.ok().and_then(|folder| planish.current_dir(&folder).outcome().ok());
+            name.ends_with("inline")
+                || outcome.is_some_and(|it| it.code == Some(0) && it.stderr.contains("NOT running"))
+        };
+        let passes = Passes(listing.lines().filter(optimises).map(str::to_owned).collect());
+        ensure!(passes.0.iter().any(|name| name == "sroa"), "planish lists no optimisations");
         Ok(passes)
     }
 
-    /// Up to a dozen passes in any order. Most orders start with SROA, as little else has work to do before it.
+    /// Up to twenty passes in any order, or at times another standard pipeline.
     pub fn random_order(&self, rng: &mut Rng) -> String {
-        let first = (rng.u32(..4) > 0).then_some("sroa");
-        let rest = (0..rng.usize(1..12)).map(|_| self.0[rng.usize(..self.0.len())].as_str());
-        first.into_iter().chain(rest).collect::<Vec<_>>().join(",")
+        if rng.u32(..6) == 0 {
+            return LEVELS[rng.usize(..LEVELS.len())].to_owned();
+        }
+        let first = OPENINGS[rng.usize(..OPENINGS.len())];
+        let rest = (0..rng.usize(1..20)).map(|_| self.0[rng.usize(..self.0.len())].as_str());
+        [first].into_iter().chain(rest).collect::<Vec<_>>().join(",")
     }
 }
 

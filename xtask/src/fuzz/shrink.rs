@@ -7,10 +7,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use planish_testkit::{Run, llvm};
 
-use super::generator::PRELUDE;
-use super::judge::{Case, Fault, Judge};
+use super::case::Case;
+use super::cpp::PRELUDE;
+use super::judge::{Fault, Judge};
 use super::pipeline;
 use super::source::Source;
+
+/// The passes of `llvm-reduce` that often leave a program runnable, the most fruitful first.
+const RUNNABLE_REDUCTIONS: &str = "simplify-conditionals-true,simplify-conditionals-false,unreachable-basic-blocks,\
+    instructions,simplify-cfg,functions,global-variables,operands-zero,operands-one,operands-skip,instruction-flags";
 
 /// A failure that is being made smaller. Each step keeps `case` failing under `pipeline`.
 pub struct Shrinker<'a> {
@@ -30,7 +35,7 @@ impl Shrinker<'_> {
         let original_pipeline = self.pipeline.clone();
         if !self.time.is_zero() {
             self.pipeline = pipeline::expand(&self.judge.planish, &self.pipeline)?;
-            if source == Source::Generator {
+            if source == Source::Cpp {
                 program = self.delete_statements(&program[PRELUDE.len()..])?;
             }
             self.delete_passes()?;
@@ -59,7 +64,7 @@ impl Shrinker<'_> {
         Ok(fails)
     }
 
-    /// Deletes what it can from one of our own programs, which unlike `llvm-reduce` never adds undefined behaviour.
+    /// Deletes what it can from one of our own C++ programs.
     fn delete_statements(&mut self, body: &str) -> Result<String> {
         let (start, pipeline) = (Instant::now(), self.pipeline.clone());
         let mut lines: Vec<&str> = body.lines().collect();
@@ -71,7 +76,7 @@ impl Shrinker<'_> {
                     continue;
                 };
                 let fewer = [&lines[..first], &lines[end..]].concat();
-                if let Ok(module) = Source::Generator.compile(&text_of(&fewer))
+                if let Ok(module) = Source::Cpp.compile(&text_of(&fewer))
                     && self.adopt(module, &pipeline)?
                 {
                     lines = fewer;
@@ -85,7 +90,9 @@ impl Shrinker<'_> {
         // A deletion renumbers only the candidates after it, so those that were refused are not tried again.
         let mut refused = 0;
         while let Some(shorter) = pipeline::shortenings(&self.pipeline).into_iter().nth(refused) {
-            match self.judge.shows(&self.case, &shorter, self.fault)? {
+            // A pipeline that planish refuses would pass for a crash.
+            let is_valid = || self.fault != Fault::Crash || pipeline::expand(&self.judge.planish, &shorter).is_ok();
+            match self.judge.shows(&self.case, &shorter, self.fault)? && is_valid() {
                 true => self.pipeline = shorter,
                 false => refused += 1,
             }
@@ -101,7 +108,7 @@ impl Shrinker<'_> {
             if rest.is_empty() || self.judge.shows(&self.case, first, self.fault)? {
                 return Ok(());
             }
-            let outcome = self.judge.optimise(&self.case.module, first, "1")?.context("a pass hangs at times")?;
+            let outcome = self.judge.optimise(&self.case.module, first)?.context("a pass hangs at times")?;
             if !self.adopt(String::from_utf8(outcome.stdout)?, &rest.join(","))? {
                 return Ok(());
             }
@@ -115,9 +122,10 @@ impl Shrinker<'_> {
         let mut guilty = Vec::new();
         let mut suspects = vec![names.as_slice()];
         while let Some(group) = suspects.pop() {
-            let shield = |name| ["noinline", "optnone"].map(|attribute| format!("-force-attribute={name}:{attribute}"));
             let mut opt = llvm("opt");
-            opt.args(["-S", "-passes=forceattrs"]).args(group.iter().flat_map(shield)).input(&self.case.module);
+            opt.args(["-S", "-passes=forceattrs"])
+                .args(group.iter().flat_map(|name| shield(name)))
+                .input(&self.case.module);
             if let Ok(module) = opt.run_text()
                 && self.adopt(module, &self.pipeline.clone())?
             {
@@ -139,12 +147,17 @@ impl Shrinker<'_> {
         let mut reduce = llvm("llvm-reduce");
         reduce.arg("--test").arg(std::env::current_exe()?).args(test.map(|argument| format!("--test-arg={argument}")));
         if self.fault.needs_a_run() {
-            reduce
-                .arg("--skip-delta-passes=operands-poison,operands-to-args,arguments,global-initializers,module-data");
+            reduce.arg(format!("--delta-passes={RUNNABLE_REDUCTIONS}"));
         }
         reduce.arg(&module).arg("-o").arg(&reduced).env("TMPDIR", scratch.path()).outcome_within(self.time)?;
         Ok(if reduced.exists() { reduced } else { module })
     }
+}
+
+/// The flags with which LLVM's `forceattrs` puts a function out of the optimiser's reach.
+fn shield(name: &str) -> impl Iterator<Item = String> {
+    let removed = ["alwaysinline", "optsize"].map(|attribute| format!("-force-remove-attribute={name}:{attribute}"));
+    removed.into_iter().chain(["noinline", "optnone"].map(|attribute| format!("-force-attribute={name}:{attribute}")))
 }
 
 /// Where the statement ends that starts on line `first`, if one with this indentation starts there.
@@ -167,11 +180,11 @@ pub struct StillFails {
 }
 
 impl StillFails {
-    /// Succeeds if the module shows the fault.
+    /// Succeeds if the module shows the fault, and has not gained undefined behaviour.
     pub fn run(self) -> Result<()> {
         let case = Case::new(fs::read_to_string(self.module)?, self.fault.needs_a_run())?.context("it does not run")?;
         ensure!(Judge { planish: self.planish }.shows(&case, &self.pipeline, self.fault)?, "it passes");
-        ensure!(case.survives_llvm()?, "it has undefined behaviour");
+        ensure!(case.is_determinate()?, "it depends on undef");
         Ok(())
     }
 }

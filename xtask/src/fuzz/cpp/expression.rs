@@ -2,6 +2,7 @@
 
 use super::scope::{Array, Int};
 use super::{Generator, SPAN};
+use crate::fuzz::choices::Chooses;
 
 const FIELDS: &[&str] = &[
     "wide",

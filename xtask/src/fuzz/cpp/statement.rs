@@ -3,6 +3,7 @@
 use super::expression::RECORD_BYTES;
 use super::scope::{Array, Scope};
 use super::{Function, Generator, SLACK, SPAN, WORK_LIMIT};
+use crate::fuzz::choices::Chooses;
 
 const DEPTH_LIMIT: usize = 5;
 

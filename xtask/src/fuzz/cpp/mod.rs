@@ -11,6 +11,7 @@ mod statement;
 use fastrand::Rng;
 
 use self::scope::{Array, Int, Scope};
+use super::choices::{Chooses, pick_recent};
 
 /// The text that every program starts with.
 pub const PRELUDE: &str = include_str!("prelude.h");
@@ -56,6 +57,12 @@ struct Generator {
     /// The statements that the current function executes so far, at most.
     work: usize,
     names_made: usize,
+}
+
+impl Chooses for Generator {
+    fn rng(&mut self) -> &mut Rng {
+        &mut self.rng
+    }
 }
 
 impl Generator {
@@ -134,18 +141,9 @@ impl Generator {
         format!("{stem}{}", self.names_made)
     }
 
-    fn one_in(&mut self, odds: usize) -> bool {
-        self.rng.usize(..odds) == 0
-    }
-
-    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.usize(..choices.len())].clone()
-    }
-
     /// One of the things that `choices` lists from the scope, with a liking for the latest. There must be one.
     fn pick_visible<T: Clone>(&mut self, choices: impl Fn(&Scope) -> &[T]) -> T {
-        let choices = choices(&self.scope);
-        choices[self.rng.usize(..choices.len()).max(self.rng.usize(..choices.len()))].clone()
+        pick_recent(&mut self.rng, choices(&self.scope)).expect("one is in sight")
     }
 
     fn some_type(&mut self) -> Int {
