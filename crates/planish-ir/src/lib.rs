@@ -50,7 +50,7 @@ pub use int::Int;
 pub use intrinsics::Intrinsic;
 pub use local_names::LocalNames;
 pub use mentions::{GlobalFinder, Mentions, with_parts};
-pub use metadata::{Attachments, Md, MdKind, Metadata, Node, NodeKind, NodeMap, NodeTable};
+pub use metadata::{Attachments, Md, MdKind, Metadata, Node, NodeKind, NodeMap, NodeTable, Renewer};
 pub use module::Module;
 pub use opcode::{AtomicOrdering, Flags, Opcode, Predicate, RmwOp, TailKind};
 pub use operation::{Access, Allocation, Operation, SyncScope};

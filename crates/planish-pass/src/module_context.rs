@@ -92,6 +92,11 @@ impl<'a> ModuleContext<'a> {
         self.run.count(&self.trail, counter, amount);
     }
 
+    /// Tells the user of something that does not stop the pipeline.
+    pub fn warn(&self, message: &str) {
+        self.run.warn.inspect(|warn| warn(message));
+    }
+
     /// Visits every defined function, in parallel, and gives the results in module order. Functions requested on the way
     /// are not visited.
     pub fn sweep_functions<T: Send>(

@@ -25,7 +25,10 @@ const GROWTH_ALLOWANCE: usize = 1_000_000;
 pub struct Runner<'a> {
     observers: Vec<&'a dyn Observer>,
     progress: Option<&'a Progress>,
+    warn: Option<Warn<'a>>,
 }
+
+type Warn<'a> = &'a (dyn Fn(&str) + Sync);
 
 impl<'a> Runner<'a> {
     /// Adds an observer.
@@ -38,12 +41,18 @@ impl<'a> Runner<'a> {
         self.progress = Some(progress);
     }
 
+    /// Has `warn` told of each warning that a pass gives.
+    pub fn on_warning(&mut self, warn: &'a (dyn Fn(&str) + Sync)) {
+        self.warn = Some(warn);
+    }
+
     /// Runs a pipeline. If several functions fail, the error is the same one at any number of threads.
     pub fn run(&self, pipeline: &Pipeline, module: &mut Module) -> PassResult {
         let run = Run {
             observers: &self.observers,
             threads: if self.observers.iter().any(|it| it.needs_order()) { 1 } else { rayon::current_num_threads() },
             progress: self.progress,
+            warn: self.warn,
             run_on_module: |cx, text| guard(|| cx.run_text(text)),
             run_on_function: |cx, text| guard(|| cx.run_text(text)),
             registry: &pipeline.registry,
@@ -65,6 +74,7 @@ pub(crate) struct Run<'a> {
     pub observers: &'a [&'a dyn Observer],
     pub threads: usize,
     pub progress: Option<&'a Progress>,
+    pub warn: Option<Warn<'a>>,
     /// Nested runs go through these, so that a plugin's are made by its host's code, on its host's threads.
     pub run_on_module: fn(&mut ModuleContext<'_>, &str) -> PassResult,
     pub run_on_function: fn(&mut FunctionContext<'_>, &str) -> PassResult,

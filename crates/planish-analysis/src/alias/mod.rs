@@ -129,6 +129,16 @@ impl Object {
     }
 }
 
+impl FunctionView<'_> {
+    /// The one object that `pointer` points into, whichever way its phis and selects go.
+    pub fn sole_object(self, pointer: Value) -> Option<Value> {
+        match choices(self, Object::of(self, self.underlying_object(pointer), Extent::Anywhere))?[..] {
+            [only] => Some(only.value),
+            _ => None,
+        }
+    }
+}
+
 /// The objects that `root` may be, none of them a phi or `select`.
 fn choices(f: FunctionView<'_>, root: Object) -> Option<SmallVec<[Object; 4]>> {
     let (mut seen, mut found) = (SmallVec::<[Value; MAX_CHOICES]>::from_slice(&[root.value]), SmallVec::new());

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Block, BlockData, Body, Inst, Label};
-use crate::{Opcode, Value};
+use crate::{Module, Opcode, Value};
 
 /// One end of an edge, seen from the other. A `switch` can give several edges between two blocks; a phi has the same
 /// value on all of them.
@@ -64,6 +64,16 @@ impl Body {
     pub fn branch_condition(&self, block: Block) -> Option<Value> {
         let terminator = self.terminator(block);
         self.operands(terminator).first().copied().filter(|_| self.opcode(terminator) == Opcode::Br)
+    }
+
+    /// The successor that a conditional `br` or a `switch` takes if its condition is `key`, if that is an integer.
+    pub fn taken_edge(&self, m: &Module, terminator: Inst, key: Value) -> Option<usize> {
+        let cases = m.as_int(key).and(self.operands(terminator).get(1..))?;
+        match self.opcode(terminator) {
+            Opcode::Br => Some(usize::from(key == Value::FALSE)),
+            Opcode::Switch => Some(cases.iter().position(|&case| case == key).map_or(0, |case| case + 1)),
+            _ => None,
+        }
     }
 
     /// The values of a phi, each with the block that it comes from.

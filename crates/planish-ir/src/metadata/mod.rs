@@ -3,10 +3,12 @@
 mod attachments;
 pub mod dwarf;
 mod expression;
+mod renew;
 pub mod schema;
 
 pub use attachments::{Attachments, MdKind};
 pub use expression::{Expression, Fragment};
+pub use renew::Renewer;
 pub use schema::NodeKind;
 
 use crate::intern::{Interner, hash_of};
