@@ -2,18 +2,25 @@
 
 #![warn(missing_docs)]
 
+mod attributes;
 mod constants;
 mod dead_globals;
-mod infer_attributes;
+mod globals;
 mod inline;
 mod library;
+mod propagation;
 mod signatures;
-mod variables;
 
+pub use attributes::{InferAttributes, infer_across_functions};
 pub use constants::merge_constants;
 pub use dead_globals::{drop_available_externally, remove_dead_globals, remove_unused_declarations};
-pub use infer_attributes::InferAttributes;
-pub use inline::Inliner;
+pub use globals::{GlobalWork, optimise_globals};
+pub use inline::{Inliner, prune_scopes};
 pub use library::annotate_library_functions;
-pub use signatures::{propagate_constant_arguments, remove_dead_arguments};
-pub use variables::optimise_variables;
+use planish_ir::{AttrList, GlobalId, Module};
+pub use propagation::{propagate_across_functions, propagate_constants};
+pub use signatures::{promote_arguments, remove_dead_arguments};
+
+fn set_attributes(m: &mut Module, function: GlobalId, attributes: AttrList) {
+    m.global_mut(function).function_mut().into_iter().for_each(|function| function.attributes = attributes);
+}

@@ -14,6 +14,7 @@ mod resolve;
 mod translate;
 mod types;
 
+pub use internalize::internalize;
 use planish_compat::{Dialect, upgraded_layout};
 use planish_ir::{ComdatId, GlobalId, Module, SecondaryMap, Symbol};
 use rustc_hash::FxHashMap;

@@ -61,6 +61,7 @@ pub fn interpret_within(seconds: u32, module: impl AsRef<[u8]>) -> Result<Option
 pub fn emit_ir(source: &Path, module: &Path) -> Command {
     let mut clang = llvm("clang");
     clang.args(["-O2", "-w", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c"]).arg(source).arg("-o").arg(module);
+    clang.args(source.extension().is_some_and(|extension| extension == "cpp").then_some("-std=gnu++20"));
     clang
 }
 

@@ -29,7 +29,7 @@ impl FromStr for OptLevel {
 /// What `llc` needs done and no more, with every extension point.
 const MINIMAL: &str = "
     extensions<pipeline-start>, function(ee-instrument), extensions<pipeline-early-simplification>,
-    cgscc(always-inline, extensions<cgscc-optimizer-late>),
+    coro-early, cgscc(always-inline, extensions<cgscc-optimizer-late>), lower-coroutines<O0>,
     function(
         extensions<peephole>, loop(extensions<late-loop-optimizations>, extensions<loop-optimizer-end>),
         extensions<scalar-optimizer-late>
@@ -73,31 +73,23 @@ impl Recipe {
         let start = self.once("extensions<pipeline-start>");
         let early = self.once("extensions<pipeline-early-simplification>");
         format!(
-            "{start}, nvvm-reflect, nvvm-intr-range, inferattrs,
+            "{start}, nvvm-reflect, nvvm-intr-range, inferattrs, coro-early,
             function(
                 ee-instrument, sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine),
                 extensions<peephole>
             ),
-            {early}, globalopt, ipsccp, deadargelim, globaldce"
+            {early}, globalopt<data-only>, ipsccp<clean-up>, deadargelim, globaldce"
         )
     }
 
     /// Inlines into each function, and simplifies it before it is inlined in turn. Most functions are small and are
     /// deleted afterwards, so each clean-up runs only if something has given it work.
     fn bottom_up(self) -> String {
-        let threshold = match self.level {
-            OptLevel::O3 => 250,
-            OptLevel::Os => 50,
-            OptLevel::Oz => 5,
-            _ => Inliner::DEFAULT_THRESHOLD,
-        };
+        let inline = self.inlining();
         let rotate = self.rotation();
         format!(
             "cgscc(
-                devirt<3>(on-change(
-                    inline<threshold={threshold}>,
-                    sroa, instcombine, on-change(jump-threading, sroa, instcombine, simplifycfg)
-                )),
+                devirt<3>({inline}),
                 on-change(clean-memory, sroa, instcombine), extensions<peephole>,
                 on-change(tail-recursion, instcombine, simplifycfg),
                 on-change(
@@ -105,6 +97,21 @@ impl Recipe {
                     gvn, jump-threading
                 ),
                 extensions<scalar-optimizer-late>, function-attrs, extensions<cgscc-optimizer-late>
+            )"
+        )
+    }
+
+    fn inlining(self) -> String {
+        let threshold = match self.level {
+            OptLevel::O3 => 250,
+            OptLevel::Os => 50,
+            OptLevel::Oz => 5,
+            _ => Inliner::DEFAULT_THRESHOLD,
+        };
+        format!(
+            "on-change(
+                inline<threshold={threshold}>,
+                sroa, instcombine, prune-scopes, on-change(jump-threading, sroa, instcombine, simplifycfg)
             )"
         )
     }
@@ -117,12 +124,15 @@ impl Recipe {
     /// Runs on the functions that are left.
     fn finish(self) -> String {
         let (early, last) = (self.once("extensions<optimizer-early>"), self.once("extensions<optimizer-last>"));
+        let coroutines = format!("lower-coroutines<{:?}>", self.level);
         if self.phase == Phase::PreLink {
-            return format!("globaldce, globalopt, deadargelim, {early}, {last}");
+            return format!("globaldce, {coroutines}, globalopt<data-only>, deadargelim, {early}, {last}");
         }
         let rotate = self.rotation();
+        let promote = when(self.level == OptLevel::O3, "argpromotion<clean-up>");
         format!(
-            "elim-avail-extern, globaldce, globalopt, deadargelim, {early},
+            "elim-avail-extern, globaldce, {coroutines}, rpo-function-attrs, globalopt, deadargelim, {promote},
+            {early},
             function(
                 lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
                 extensions<vectorizer-start>, loop({rotate}, licm), extensions<vectorizer-end>,
@@ -139,6 +149,23 @@ impl OptLevel {
     /// The standard pipeline of this level, as text. `default<O2>` and so on stand for it.
     pub fn pipeline(self) -> String {
         self.pipeline_for(Phase::Whole)
+    }
+
+    /// What a module with coroutines goes through once their bodies are optimised. Ramps and resumers can only now be
+    /// inlined, and have their calls inlined.
+    pub(crate) fn coroutine_pipeline(self) -> String {
+        if self == OptLevel::O0 {
+            return "cgscc(coro-split), coro-cleanup".to_owned();
+        }
+        let inline = Recipe { level: self, phase: Phase::Whole }.inlining();
+        format!(
+            "cgscc(coro-split),
+            cgscc(
+                sroa, instcombine, simplifycfg, devirt<3>({inline}, on-change(coro-elide, instcombine, simplifycfg)),
+                on-change(clean-memory, sroa, instcombine), function-attrs
+            ),
+            coro-cleanup, globaldce"
+        )
     }
 
     pub(crate) fn pipeline_for(self, phase: Phase) -> String {

@@ -1,6 +1,7 @@
 //! The table of built-in passes.
 
-use planish_ipo::Inliner;
+use glob::Pattern;
+use planish_ipo::{GlobalWork, Inliner};
 use planish_ir::Module;
 use planish_pass::{FunctionContext, ModuleContext, PassResult, Registry, Step};
 use planish_scalar::lower_constant_intrinsics::lower_constant_intrinsics;
@@ -101,13 +102,19 @@ fn passes() -> Vec<Step> {
         module("inferattrs", planish_ipo::annotate_library_functions),
         Step::call_graph("always-inline", Inliner { threshold: None }),
         Step::call_graph("function-attrs", planish_ipo::InferAttributes).optimisation(),
+        function("prune-scopes", planish_ipo::prune_scopes),
         module("elim-avail-extern", planish_ipo::drop_available_externally),
-        Step::module("globalopt", planish_ipo::optimise_variables).optimisation(),
-        module("ipsccp", planish_ipo::propagate_constant_arguments),
+        function("sccp", planish_ipo::propagate_constants),
+        Step::module("rpo-function-attrs", planish_ipo::infer_across_functions).optimisation(),
         Step::module("deadargelim", planish_ipo::remove_dead_arguments).optimisation(),
         module("constmerge", planish_ipo::merge_constants),
         module("globaldce", planish_ipo::remove_dead_globals),
         module("strip-dead-prototypes", planish_ipo::remove_unused_declarations),
+        // Coroutines.
+        Step::module("coro-early", planish_coroutines::lower_early),
+        Step::call_graph("coro-split", planish_coroutines::SplitCoroutines),
+        function("coro-elide", planish_coroutines::elide_frames),
+        Step::module("coro-cleanup", planish_coroutines::clean_up),
     ]
 }
 
@@ -125,7 +132,7 @@ const ABSENT: &str = "
     callsite-splitting cg-profile chr coro-annotation-elide extra-simple-loop-unswitch-passes extra-vector-passes
     float2int forceattrs globalsplit inject-tli-mappings libcalls-shrinkwrap loop-distribute loop-instsimplify
     loop-simplifycfg loop-sink memprof-remove-attributes mldst-motion move-auto-init openmp-opt
-    openmp-opt-cgscc recompute-globalsaa rel-lookup-table-converter rpo-function-attrs speculative-execution
+    openmp-opt-cgscc recompute-globalsaa rel-lookup-table-converter speculative-execution
     transform-warning";
 
 /// The built-in passes, and the standard pipelines as `default<O2>` and so on.
@@ -158,6 +165,7 @@ pub fn registry() -> Registry {
         Ok(Step::module("nvvm-reflect", move |cx: &mut ModuleContext<'_>| reflect.run(cx)))
     });
     planish_instrument::register(&mut registry);
+    add_module_passes(&mut registry);
     registry.add_with("print", inspect::print);
     for (name, phase) in STANDARD_PIPELINES {
         let level = |parameters: Vec<&str>| parameters.join(";").parse::<OptLevel>();
@@ -165,4 +173,46 @@ pub fn registry() -> Registry {
     }
     ABSENT.split_whitespace().for_each(|name| registry.add_absent(name));
     registry
+}
+
+/// The module passes that have parameters.
+fn add_module_passes(registry: &mut Registry) {
+    type Engine = fn(&mut ModuleContext<'_>, Option<&str>) -> PassResult;
+    let rewriters: [(_, Engine, _); 2] = [
+        ("ipsccp", planish_ipo::propagate_across_functions, "instcombine, simplifycfg"),
+        ("argpromotion", planish_ipo::promote_arguments, "sroa, instcombine"),
+    ];
+    for (name, engine, passes) in rewriters {
+        registry.add_with(name, move |parameters| {
+            let clean_up = parameters.rest().contains(&"clean-up").then_some(passes);
+            Ok(Step::module(name, move |cx: &mut ModuleContext<'_>| engine(cx, clean_up)).optimisation())
+        });
+    }
+    registry.add_with("globalopt", |parameters| {
+        let work = if parameters.switch("data-only") == Some(true) { GlobalWork::Data } else { GlobalWork::All };
+        let pass = move |cx: &mut ModuleContext<'_>| planish_ipo::optimise_globals(cx, work);
+        Ok(Step::module("globalopt", pass).optimisation())
+    });
+    registry.add_with("lower-coroutines", |parameters| {
+        let passes = parameters.rest().join(";").parse::<OptLevel>()?.coroutine_pipeline();
+        Ok(Step::module("lower-coroutines", move |cx: &mut ModuleContext<'_>| {
+            if planish_coroutines::has_coroutines(cx.module) { cx.run(&passes) } else { Ok(()) }
+        }))
+    });
+    add_internalize(registry, Vec::new());
+}
+
+/// Adds `internalize`, which keeps visible the names that these patterns or its `preserve-gv` parameters match.
+pub(crate) fn add_internalize(registry: &mut Registry, public: Vec<Pattern>) {
+    registry.add_with("internalize", move |parameters| {
+        let mut public = public.clone();
+        for item in parameters.rest() {
+            let name = item.strip_prefix("preserve-gv=").ok_or_else(|| format!("it has no parameter '{item}'"))?;
+            public.push(Pattern::new(name).map_err(|error| format!("{name}: {error}"))?);
+        }
+        Ok(Step::module("internalize", move |cx: &mut ModuleContext<'_>| {
+            planish_link::internalize(cx.module, |name| public.iter().any(|pattern| pattern.matches(name)));
+            Ok(())
+        }))
+    });
 }

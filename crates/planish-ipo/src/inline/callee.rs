@@ -2,13 +2,15 @@
 
 use std::sync::OnceLock;
 
-use planish_analysis::{ColdBlocks, FunctionView};
+use planish_analysis::{ColdBlocks, FunctionView, LoopForest};
 use planish_ir::{
-    AttrKind, AttrKinds, Body, Call, Dominators, GlobalId, Inst, Intrinsic, Module, Opcode, Position, TailKind,
+    AttrKind, AttrKinds, Body, Call, Dominators, GlobalId, Inst, Intrinsic, Module, Opcode, Position, Renewer, TailKind,
 };
 use planish_pass::Finished;
 
-use super::{cost, metadata};
+use super::cost;
+use super::frequency::Frequencies;
+use super::scopes::Exclusions;
 
 /// A finished function that could be inlined.
 #[derive(Clone, Copy)]
@@ -31,15 +33,14 @@ pub(super) struct Summary {
     /// Whether it makes a call whose ABI depends on the target features.
     pub passes_vectors: bool,
     pub has_dynamic_alloca: bool,
+    /// Whether it has a `noalias` parameter, and an instruction that writes memory.
+    pub may_need_scopes: bool,
     /// Whether it has attachments that each copy needs its own of.
     pub has_own_metadata: bool,
-    shape: OnceLock<Box<Shape>>,
-}
-
-/// The part that few callees are asked for.
-pub(super) struct Shape {
-    pub dominators: Dominators,
-    pub cold: ColdBlocks,
+    // Few callees are asked for these.
+    dominators: OnceLock<Box<Dominators>>,
+    frequencies: OnceLock<Box<Frequencies>>,
+    exclusions: OnceLock<Option<Box<Exclusions>>>,
 }
 
 impl<'a> Callee<'a> {
@@ -48,11 +49,20 @@ impl<'a> Callee<'a> {
         &self.finished.body
     }
 
-    pub fn shape(self, m: &Module) -> &'a Shape {
-        self.summary.shape.get_or_init(|| {
-            let dominators = Dominators::new(self.body());
-            Box::new(Shape { cold: ColdBlocks::new(m, self.body(), &dominators), dominators })
+    pub fn dominators(self) -> &'a Dominators {
+        self.summary.dominators.get_or_init(|| Box::new(Dominators::new(self.body())))
+    }
+
+    pub fn frequencies(self, m: &Module) -> &'a Frequencies {
+        self.summary.frequencies.get_or_init(|| {
+            let (body, dominators) = (self.body(), self.dominators());
+            let (forest, cold) = (LoopForest::new(body, dominators), ColdBlocks::new(m, body, dominators));
+            Box::new(Frequencies::new(m, body, dominators, &forest, &cold))
         })
+    }
+
+    pub fn exclusions(self, m: &Module) -> Option<&'a Exclusions> {
+        self.summary.exclusions.get_or_init(|| Exclusions::find(m, self).map(Box::new)).as_deref()
     }
 }
 
@@ -66,13 +76,15 @@ impl Summary {
             && !attributes.param_kinds().has_any(TIED_TO_CALLER)
             && f.body.blocks().all(|block| f.body.label(block).is_none())
             && f.body.all_insts().all(|inst| summary.note(f, inst));
+        summary.may_need_scopes = attributes.param_kinds().has(AttrKind::NoAlias)
+            && (summary.has_calls || f.body.all_insts().any(|inst| f.body.opcode(inst) == Opcode::Store));
         summary
     }
 
     /// Takes account of one instruction, and says whether it could stand in another function.
     fn note(&mut self, f: FunctionView<'_>, inst: Inst) -> bool {
         self.cost = self.cost.saturating_add(cost::of_instruction(f.module, f.body, inst));
-        self.has_own_metadata |= metadata::needs_renewal(f.module, f.body.attachments(inst));
+        self.has_own_metadata |= Renewer::is_needed(f.module, f.body.attachments(inst));
         match f.body.opcode(inst) {
             Opcode::Alloca if f.is_static_alloca(inst) => {
                 let size = f.object_size(inst.into()).unwrap_or(0);

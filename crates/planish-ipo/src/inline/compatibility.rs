@@ -48,18 +48,28 @@ const VECTOR_WIDTH: &str = "min-legal-vector-width";
 
 /// The answers so far. A module has few distinct sets of function attributes.
 #[derive(Default)]
-pub(super) struct Memo(FxHashMap<(AttrSet, AttrSet, bool), Option<AttrSet>>);
+pub(super) struct Memo(FxHashMap<(AttrSet, AttrSet, bool), Option<(AttrSet, bool)>>);
+
+/// What comes of putting a callee's code in a caller.
+pub(super) struct Merged {
+    /// The caller's attributes afterwards.
+    pub attributes: AttrList,
+    /// Whether the code may now use other target features, so that its own calls deserve another look.
+    pub changes_features: bool,
+}
 
 impl Memo {
-    /// The caller's attributes after inlining, or `None` if the two do not go together.
-    pub fn merge(&mut self, m: &Module, caller: AttrList, callee: Callee<'_>) -> Option<AttrList> {
+    /// `None` if the two do not go together.
+    pub fn merge(&mut self, m: &Module, caller: AttrList, callee: Callee<'_>) -> Option<Merged> {
         let own_set = |list| m.attr_data(list).set(Position::Function);
         let (pair, passes_vectors) =
             (Pair { m, caller, callee: callee.finished.attributes }, callee.summary.passes_vectors);
         let key = (own_set(caller), own_set(pair.callee), passes_vectors);
-        let merged =
-            (*self.0.entry(key).or_insert_with(|| pair.agrees(passes_vectors).then(|| own_set(pair.merged()))))?;
-        Some(if merged == key.0 { caller } else { m.with_attr_set(caller, Position::Function, merged) })
+        let outcome = || (own_set(pair.merged()), !pair.has_callees_features(true));
+        let (merged, changes_features) =
+            (*self.0.entry(key).or_insert_with(|| pair.agrees(passes_vectors).then(outcome)))?;
+        let attributes = if merged == key.0 { caller } else { m.with_attr_set(caller, Position::Function, merged) };
+        Some(Merged { attributes, changes_features })
     }
 }
 

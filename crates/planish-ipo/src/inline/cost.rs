@@ -146,7 +146,7 @@ impl Estimator {
         if !self.learn_arguments(caller, call, callee) {
             return false;
         }
-        let (dominators, mut visits, mut has_branches) = (&callee.shape(m).dominators, 0, false);
+        let (dominators, mut visits, mut has_branches) = (callee.dominators(), 0, false);
         while let Some(Reverse((_, block))) = self.pending.pop() {
             for inst in body.insts(block) {
                 self.visit(m, body, dominators, inst);
@@ -278,14 +278,7 @@ impl Estimator {
     fn follow_edges(&mut self, m: &Module, body: &Body, dominators: &Dominators, block: Block) -> usize {
         let (terminator, mut edges) = (body.terminator(block), body.successors(block));
         let condition = body.operands(terminator).first().map(|&value| self.constant_or_itself(value));
-        let taken = match (body.opcode(terminator), condition.filter(|&value| m.as_int(value).is_some())) {
-            (Opcode::Br, Some(truth)) => Some(usize::from(truth == Value::FALSE)),
-            (Opcode::Switch, Some(key)) => {
-                Some(body.operands(terminator)[1..].iter().position(|&case| case == key).map_or(0, |case| case + 1))
-            }
-            _ => None,
-        };
-        if let Some(index) = taken {
+        if let Some(index) = condition.and_then(|key| body.taken_edge(m, terminator, key)) {
             self.blocks.set(block.index(), Reach::OnlySuccessor(index as u32));
             edges = &edges[index..=index];
         }

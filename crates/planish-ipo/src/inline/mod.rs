@@ -4,27 +4,38 @@ mod callee;
 mod compatibility;
 mod cost;
 mod exceptions;
+mod frequency;
 mod metadata;
+mod scopes;
 mod splice;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use callee::{Callee, Summary};
-use planish_analysis::{CallGraph, ColdBlocks, FunctionView, UseCount};
+use frequency::{Frequencies, Frequency};
+use planish_analysis::{CallGraph, FunctionView, UseCount};
 use planish_ir::{
-    Appended, AttrKind, AttrKinds, Body, EntityRef, GlobalId, Inst, Module, Opcode, Position, SecondaryMap, Value,
+    Appended, AttrKind, AttrKinds, Block, Body, EntityRef, GlobalId, Inst, Module, Opcode, Position, Renewer,
+    SecondaryMap, Value,
 };
 use planish_pass::{CallGraphContext, CallGraphPass, CallGraphVisitor, PassResult, RemarkKind};
+pub use scopes::prune_scopes;
 use smallvec::SmallVec;
 
-/// The threshold for a callee marked `inlinehint`, unless the general one is higher.
+/// The threshold for a callee marked `inlinehint` or `hot`, unless the general one is higher.
 const HINTED_THRESHOLD: i32 = 325;
+/// The threshold for a call in nested loops, if the general one is above the default.
+const HOT_THRESHOLD: i32 = 525;
 /// The threshold for a call that hardly ever runs.
 const COLD_THRESHOLD: i32 = 45;
 const OPTSIZE_THRESHOLD: i32 = 50;
 const MINSIZE_THRESHOLD: i32 = 5;
 /// What is allowed on top for the only call of a local function, which is then deleted.
 const ONLY_CALL_BONUS: i32 = 15_000;
+/// There is no bonus for a callee whose code has been copied more often than this on average: along a chain of calls, the
+/// same ever longer body would be copied and simplified at every link.
+const MAX_COPIES: usize = 12;
 /// A caller of more instructions takes only callees that do not make it grow.
 const LARGE_CALLER_INSTS: usize = 30_000;
 /// How many levels of calls that came with an inlined body are judged again.
@@ -53,7 +64,8 @@ impl CallGraphPass for Inliner {
             graph.callees(caller).iter().filter(is_called_once).for_each(|&callee| only_callers[callee] = Some(caller));
         }
         let summaries = (0..m.global_id_bound()).map(|_| OnceLock::new()).collect();
-        Box::new(Walk { threshold: self.threshold, only_callers, summaries })
+        let copied = (0..m.global_id_bound()).map(|_| AtomicUsize::new(0)).collect();
+        Box::new(Walk { threshold: self.threshold, only_callers, summaries, copied })
     }
 }
 
@@ -62,6 +74,9 @@ struct Walk {
     /// As of the start of the walk, so that no decision depends on what other threads have inlined.
     only_callers: SecondaryMap<GlobalId, Option<GlobalId>>,
     summaries: Vec<OnceLock<Summary>>,
+    /// For each function, how many instructions of large callees have been copied on their way into it. Only its own task
+    /// writes that, and its callers read it once that has finished.
+    copied: Vec<AtomicUsize>,
 }
 
 /// A call that waits to be judged.
@@ -70,7 +85,7 @@ struct Site {
     call: Inst,
     /// How many inlinings brought it here.
     depth: u8,
-    is_cold: bool,
+    frequency: Frequency,
 }
 
 #[derive(Default)]
@@ -79,7 +94,7 @@ struct Scratch {
     sites: Vec<Site>,
     cost: cost::Estimator,
     compatibility: compatibility::Memo,
-    metadata: metadata::Renewer,
+    metadata: Renewer,
 }
 
 impl CallGraphVisitor for Walk {
@@ -105,13 +120,16 @@ impl Walk {
 
     fn collect_sites(&self, cx: &CallGraphContext<'_, '_>, sites: &mut Vec<Site>) {
         let body = &*cx.function.body;
-        let mut cold = None;
+        let mut frequencies = None;
         sites.clear();
         for call in body.all_insts() {
             let Some(callee) = self.callee_of(cx, call) else { continue };
-            let is_cold = callee.summary.cost > COLD_THRESHOLD
-                && cold.get_or_insert_with(|| cx.function.analysis::<ColdBlocks>()).contains(body.block_of(call));
-            sites.push(Site { call, depth: 0, is_cold });
+            let block = body.block_of(call);
+            let frequency = match callee.summary.cost > COLD_THRESHOLD && block != Block::ENTRY {
+                true => frequencies.get_or_insert_with(|| cx.function.analysis::<Frequencies>()).of(block),
+                false => Frequency::ONCE,
+            };
+            sites.push(Site { call, depth: 0, frequency });
         }
         sites.reverse();
     }
@@ -128,23 +146,32 @@ impl Walk {
         } else {
             scratch.compatibility.merge(m, cx.function.attributes(), callee).ok_or("their attributes conflict")
         };
-        let attributes = match verdict {
-            Ok(attributes) => attributes,
+        let merged = match verdict {
+            Ok(merged) => merged,
             Err(reason) => {
                 let message = || format!("{} not inlined into {}: {reason}", name(callee.id), name(caller.id));
                 return cx.function.remark(RemarkKind::Missed, Some(site.call), message);
             }
         };
-        cx.set_attributes(attributes);
+        cx.set_attributes(merged.attributes);
+        if callee.summary.cost > HINTED_THRESHOLD {
+            let copied = self.copied_into(callee).saturating_add(callee.body().live_inst_count());
+            self.copied[cx.function.id.index()].fetch_add(copied, Ordering::Relaxed);
+        }
         cx.function.count("calls inlined", 1);
         cx.function.remark(RemarkKind::Passed, Some(site.call), || {
             format!("{} inlined into {}", name(callee.id), name(cx.function.id))
         });
         let revealed = revealed_values(FunctionView::new(m, cx.function.id, cx.function.body), site.call);
+        let news = News { revealed, changes_features: merged.changes_features };
         let copy = splice::inline(cx.function, site.call, callee, &mut scratch.metadata);
         if callee.summary.has_calls {
-            adopt_calls(cx, site, callee, &copy, &revealed, &mut scratch.sites);
+            adopt_calls(cx, site, callee, &copy, &news, &mut scratch.sites);
         }
+    }
+
+    fn copied_into(&self, callee: Callee<'_>) -> usize {
+        self.copied[callee.id.index()].load(Ordering::Relaxed)
     }
 
     fn is_worthwhile(
@@ -179,19 +206,24 @@ impl Walk {
         if body.live_inst_count() > LARGE_CALLER_INSTS || precedes_unreachable(body, site.call) {
             return Some(0);
         }
-        if site.is_cold || kinds.has(AttrKind::Cold) {
+        if site.frequency.is_cold() || kinds.has(AttrKind::Cold) {
             return Some(general.min(if own.has(AttrKind::MinSize) { MINSIZE_THRESHOLD } else { COLD_THRESHOLD }));
         }
         let threshold = if own.has(AttrKind::MinSize) {
             general.min(MINSIZE_THRESHOLD)
-        } else if kinds.has(AttrKind::InlineHint) {
+        } else if general > Inliner::DEFAULT_THRESHOLD && site.frequency.is_hot() && !own.has(AttrKind::OptimizeForSize)
+        {
+            general.max(HOT_THRESHOLD)
+        } else if kinds.has_any(AttrKinds::of(&[AttrKind::InlineHint, AttrKind::Hot])) {
             general.max(HINTED_THRESHOLD)
         } else if own.has(AttrKind::OptimizeForSize) {
             general.min(OPTSIZE_THRESHOLD)
         } else {
             general
         };
-        let is_only_call = site.depth == 0 && self.only_callers[callee.id] == Some(caller.id);
+        let is_only_call = site.depth == 0
+            && self.only_callers[callee.id] == Some(caller.id)
+            && self.copied_into(callee) <= MAX_COPIES * callee.body().live_inst_count();
         Some(threshold.saturating_add(if is_only_call { ONLY_CALL_BONUS } else { 0 }))
     }
 }
@@ -203,34 +235,49 @@ fn precedes_unreachable(body: &Body, call: Inst) -> bool {
     body.opcode(body.terminator(block)) == Opcode::Unreachable
 }
 
-/// The constants and allocas among a call's arguments: what the callee could not know when it judged its own calls.
+/// The constants and allocas among a call's arguments.
 fn revealed_values(caller: FunctionView<'_>, call: Inst) -> SmallVec<[Value; 4]> {
     let bases = caller.body.operands(call)[1..].iter().map(|&argument| caller.strip_offsets(argument).0);
     bases.filter(|&base| base.is_constant() || caller.body.defined_by(base, Opcode::Alloca).is_some()).collect()
 }
 
-/// Lets the caller see the callees of the copied calls, and queues those calls that now have telling arguments.
+/// What a callee could not know when it judged its own calls.
+struct News {
+    revealed: SmallVec<[Value; 4]>,
+    changes_features: bool,
+}
+
+/// Lets the caller see the callees of the copied calls, and queues those calls that may now be judged otherwise.
 fn adopt_calls(
     cx: &mut CallGraphContext<'_, '_>,
     site: Site,
     callee: Callee<'_>,
     copy: &Appended,
-    revealed: &[Value],
+    news: &News,
     sites: &mut Vec<Site>,
 ) {
     let (m, source, queued) = (cx.function.module, callee.body(), sites.len());
     for (original, call) in source.all_insts().zip(copy.insts()) {
         let Some(target) = source.direct_callee(m, original) else { continue };
         cx.meet_callee_of(callee.finished, target);
-        if revealed.is_empty() || site.depth == MAX_DEPTH || source.learned_attributes(target).is_none() {
+        if site.depth == MAX_DEPTH || source.learned_attributes(target).is_none() {
             continue;
         }
         let caller = FunctionView::new(m, cx.function.id, cx.function.body);
         let is_revealed =
-            |(old, &new): (&Value, &Value)| !old.is_constant() && revealed.contains(&caller.strip_offsets(new).0);
-        if source.operands(original).iter().zip(caller.body.operands(call)).any(is_revealed) {
-            let is_cold = site.is_cold || callee.shape(m).cold.contains(source.block_of(original));
-            sites.push(Site { call, depth: site.depth + 1, is_cold });
+            |(old, &new): (&Value, &Value)| !old.is_constant() && news.revealed.contains(&caller.strip_offsets(new).0);
+        let within = || match source.block_of(original) {
+            Block::ENTRY => Frequency::ONCE,
+            block => callee.frequencies(m).of(block),
+        };
+        let has_warmed =
+            || site.frequency > Frequency::ONCE && within().is_cold() && !(site.frequency * within()).is_cold();
+        if news.changes_features
+            || (!news.revealed.is_empty()
+                && source.operands(original).iter().zip(caller.body.operands(call)).any(is_revealed))
+            || has_warmed()
+        {
+            sites.push(Site { call, depth: site.depth + 1, frequency: site.frequency * within() });
         }
     }
     sites[queued..].reverse();

@@ -2,14 +2,14 @@
 
 use planish_analysis::FunctionView;
 use planish_ir::{
-    Align, Appended, Attr, AttrKind, Block, Body, Inst, Intrinsic, Module, Opcode, Position, TailKind, Type, Value,
-    no_phis,
+    Align, Appended, Attr, AttrKind, Block, Body, Inst, Intrinsic, Module, Opcode, Position, Renewer, TailKind, Type,
+    Value, no_phis,
 };
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
 use super::callee::Callee;
-use super::{exceptions, metadata};
+use super::{exceptions, metadata, scopes};
 
 /// Whether [`inline`] can handle this call.
 pub(super) fn is_possible(caller: FunctionView<'_>, inst: Inst, callee: Callee<'_>) -> bool {
@@ -40,12 +40,7 @@ pub(super) fn is_possible(caller: FunctionView<'_>, inst: Inst, callee: Callee<'
 }
 
 /// Inlines `call`, and says where the callee's instructions went.
-pub(super) fn inline(
-    cx: &mut FunctionContext<'_>,
-    call: Inst,
-    callee: Callee<'_>,
-    renewer: &mut metadata::Renewer,
-) -> Appended {
+pub(super) fn inline(cx: &mut FunctionContext<'_>, call: Inst, callee: Callee<'_>, renewer: &mut Renewer) -> Appended {
     let (m, body) = (cx.module, &mut *cx.body);
     let mut pad = exceptions::OuterPad::detach(m, body, call);
     let mut slots = SmallVec::<[Inst; 4]>::new();
@@ -65,9 +60,13 @@ pub(super) fn inline(
     if callee.summary.frame_size.is_some() {
         hoist_allocas(body, copy.entry(), &mut slots);
     }
-    renewer.renew(m, cx.id, body, call, callee, &copy);
+    metadata::renew(m, cx.id, body, call, callee, &copy, renewer);
+    scopes::declare(m, cx.id, body, call, callee, &copy);
     if callee.summary.has_calls && !keeps_tail_marks {
         copy.insts().for_each(|inst| clear_tail_mark(body, inst));
+    }
+    if callee.summary.has_real_calls {
+        keep_result_promises(m, body, call, &copy);
     }
     bound_stack_use(m, body, call, &copy, &slots, callee.summary.has_dynamic_alloca);
 
@@ -138,6 +137,28 @@ fn clear_tail_mark(body: &mut Body, inst: Inst) {
     let operation = body.operation(inst);
     if operation.opcode == Opcode::Call && operation.tail() == TailKind::Tail {
         body.set_operation(inst, operation.with_tail(TailKind::None));
+    }
+}
+
+/// Hands what `call` promises of its result to the calls whose results the copy returns at once.
+fn keep_result_promises(m: &Module, body: &mut Body, call: Inst, copy: &Appended) {
+    let Some(outer) = body.call(m, call).filter(|_| body.has_uses(call)) else { return };
+    let kinds = [AttrKind::NonNull, AttrKind::Range, AttrKind::Alignment, AttrKind::Dereferenceable];
+    let promises = SmallVec::<[Attr; 4]>::from_iter(
+        kinds.into_iter().filter_map(|kind| outer.attr(Position::Result, kind).cloned()),
+    );
+    for block in copy.blocks().filter(|_| !promises.is_empty()) {
+        let end = body.terminator(block);
+        let is_returned = |&inner: &Inst| body.opcode(end) == Opcode::Ret && body.operands(end) == [inner];
+        let Some((inst, inner)) = body.prev_inst(end).filter(is_returned).and_then(|it| Some((it, body.call(m, it)?)))
+        else {
+            continue;
+        };
+        let is_new = |attr: &&Attr| attr.kind().is_some_and(|kind| !inner.kinds(Position::Result).has(kind));
+        if !inner.calls_intrinsic() && promises.iter().any(|attr| is_new(&attr)) {
+            let list = m.add_attrs(inner.site.attributes, Position::Result, promises.iter().filter(is_new).cloned());
+            body.set_call_attributes(m, inst, list);
+        }
     }
 }
 

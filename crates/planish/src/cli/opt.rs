@@ -67,6 +67,7 @@ impl Options {
         let (start, timings, watchers) = (Instant::now(), Timings::default(), self.watch.watchers(registry)?);
         let (progress, mut runner) = (Progress::default(), Runner::default());
         runner.track(&progress);
+        runner.on_warning(&|message| say(format_args!("planish: warning: {message}")));
         if self.time_passes {
             runner.observe(&timings);
         }

@@ -20,6 +20,9 @@ pub(super) struct PipelineOptions {
     /// Inline the callees that cost at most this
     #[arg(long, value_name = "COST", allow_negative_numbers = true)]
     inline_threshold: Option<i32>,
+    /// The names that internalize leaves visible, which may hold * and ?
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', hide_short_help = true)]
+    internalize_public_api_list: Vec<glob::Pattern>,
     #[command(flatten)]
     extensions: Extensions,
 }
@@ -32,6 +35,9 @@ impl PipelineOptions {
                 parameters.rest();
                 Ok(Step::call_graph("inline", Inliner { threshold }))
             });
+        }
+        if !self.internalize_public_api_list.is_empty() {
+            crate::registry::add_internalize(&mut registry, self.internalize_public_api_list.clone());
         }
         for (point, text) in &self.extensions.0 {
             registry.extend(*point, text).with_context(|| format!("in -{}", flag_of(*point)))?;

@@ -29,17 +29,19 @@ pub(super) fn normalise(
     arguments: impl IntoIterator<Item = OsString>,
 ) -> Vec<OsString> {
     let mut arguments = arguments.into_iter();
-    let mut rewritten = Vec::new();
+    let (mut rewritten, mut subcommand) = (Vec::new(), None::<&clap::Command>);
     while let Some(argument) = arguments.next() {
         if argument == "--" {
             rewritten.push(argument);
             break;
         }
         let Some(flag) = argument.to_str().and_then(without_dashes) else {
+            subcommand = subcommand.or_else(|| command.find_subcommand(&argument));
             rewritten.push(argument);
             continue;
         };
-        if passes.names().any(|name| name == flag) {
+        let is_own_flag = subcommand.is_some_and(|it| it.get_arguments().any(|own| own.get_long() == Some(flag)));
+        if !is_own_flag && passes.names().any(|name| name == flag) {
             rewritten.push(format!("--pass={flag}").into());
             continue;
         }

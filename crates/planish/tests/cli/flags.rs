@@ -69,7 +69,10 @@ fn every_listed_pass_runs_on_its_own() {
     let listing = folder.prints("opt -print-passes");
     assert!(listing.lines().any(|name| name == "verify"), "{listing}");
     for name in listing.lines().filter(|name| folder.planish(&format!("opt -p {name} -S")).run().is_ok()) {
-        let optimised = folder.planish(&format!("opt -passes={name} -verify-each -S primes.ll")).run().unwrap();
+        let optimised = folder
+            .planish(&format!("opt -passes={name} -internalize-public-api-list=main -verify-each -S primes.ll"))
+            .run()
+            .unwrap();
         assert_eq!(interpret(optimised).unwrap().unwrap().stdout, b"1229 primes, the largest is 9973\n", "{name}");
     }
 }

@@ -3,6 +3,7 @@
 //! A program is one C, C++ or Rust file, or a folder of C or C++ files. It prints its results and exits with 0.
 //! Those in `special/` serve one check each.
 
+mod coroutines;
 mod debugger;
 mod random_flow;
 mod releases;
@@ -34,6 +35,7 @@ fn main() -> Result<ExitCode> {
         }
     }
     trials.extend(releases::trials());
+    trials.push(trial("coroutines.cpp::from_clang_O0".to_owned(), coroutines::run_unoptimised));
     trials.extend(
         (1..=3).map(|seed| trial(format!("random_flow::{seed}"), move || random_flow::computes_the_same(seed))),
     );

@@ -19,17 +19,18 @@ pub fn trials() -> Vec<Trial> {
     from_clang.chain([trial("unwinding.rs::for_llvm_19".to_owned(), from_rustc)]).collect()
 }
 
-/// Each format is read and written, with and without debug info. What the release itself makes is the reference.
+/// Each format is read and written, with and without debug info. What the newest clang makes is the reference.
 fn from_clang(release: u32, name: &str) -> Result<()> {
     let (source, scratch) = (test_folder("special").join(name), tempfile::tempdir()?);
-    let clang = |flags: &[&str]| {
+    let clang = |release, flags: &[&str]| {
         let standard = name.ends_with(".cpp").then_some("-std=c++20");
         llvm_of(release, "clang").args(standard).args(["-w", "-O2", "-o", "-"]).args(flags).arg(&source).run()
     };
-    let expected = run(&clang(&["-c"])?, false, scratch.path())?;
+    // At `-O2`, and in release 16, LLVM twice destroys the locals of a coroutine that has thrown.
+    let expected = run(&clang(LLVM_RELEASE, &["-c", "-O0"])?, false, scratch.path())?;
     for (input, output) in [(&["-S"][..], &["-S"][..]), (&["-c"], &[]), (&["-S", "-g"], &[]), (&["-c", "-g"], &["-S"])]
     {
-        let module = clang(&[input, &["-emit-llvm", "-Xclang", "-disable-llvm-passes"]].concat())?;
+        let module = clang(release, &[input, &["-emit-llvm", "-Xclang", "-disable-llvm-passes"]].concat())?;
         let dialect: &[&str] = if release == LLVM_RELEASE { &["--llvm-version=19"] } else { &[] };
         let printed = run(&compile(&planish(&module, &[&["-O2"], dialect, output].concat())?)?, false, scratch.path())?;
         ensure!(printed == expected, "from {input:?} to {output:?} it prints:\n{printed}and not:\n{expected}");
