@@ -26,7 +26,8 @@ impl<'m> LoopHints<'m> {
         name.and_then(|name| m.as_md_bytes(name)).unwrap_or_default()
     }
 
-    fn find(&self, name: &str) -> Option<&'m [Md]> {
+    /// The operands of a hint, after its name.
+    pub fn find(&self, name: &str) -> Option<&'m [Md]> {
         let property = self.properties.iter().find(|&&property| Self::name_of(self.m, property) == name.as_bytes())?;
         Some(&self.m.md_operands(*property)[1..])
     }

@@ -131,8 +131,8 @@ impl<'a> Induction<'a> {
                 self.fits(&whole.in_any_iteration()?, Reading::Unsigned, bits).then_some(whole)
             }
             ZExt if flags.contains(Flags::NNEG) => self.non_negative(operands[0], depth),
-            ZExt => self.evolve(operands[0], Some(Reading::Unsigned), depth),
-            SExt if reading != Some(Reading::Unsigned) => self.evolve(operands[0], Some(Reading::Signed), depth),
+            ZExt => self.extended(operands[0], Reading::Unsigned, depth),
+            SExt if reading != Some(Reading::Unsigned) => self.extended(operands[0], Reading::Signed, depth),
             Trunc if keeps(flags, reading) => self.evolve(operands[0], reading, depth),
             PtrToInt if reading != Some(Reading::Signed) && self.width(operands[0]) == Some(width) => {
                 Some(Affine { base: None, ..self.evolve(operands[0], reading, depth)? })
@@ -148,7 +148,7 @@ impl<'a> Induction<'a> {
     /// The exact form of a value whose two readings are known to agree.
     fn non_negative(&mut self, value: Value, depth: u32) -> Option<Affine> {
         let signed = depth.checked_sub(1).and_then(|depth| self.by_definition(value, Some(Reading::Signed), depth));
-        signed.or_else(|| self.evolve(value, Some(Reading::Unsigned), depth))
+        signed.or_else(|| self.extended(value, Reading::Unsigned, depth))
     }
 
     /// A division by a constant that divides every term.

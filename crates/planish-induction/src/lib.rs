@@ -13,6 +13,7 @@
 
 #![warn(missing_docs)]
 
+mod assumption;
 mod count;
 mod evolution;
 mod exits;
@@ -20,6 +21,7 @@ mod facts;
 mod linear;
 mod prove;
 
+pub use assumption::Assumption;
 pub use count::Count;
 pub use exits::ExitTest;
 pub use linear::{Affine, Linear, Reading};
@@ -44,6 +46,8 @@ pub struct Induction<'a> {
     exits: exits::Exits,
     /// How many loops further out are still consulted about their counters.
     outer_levels: u32,
+    /// `None` if nothing may be assumed.
+    assumptions: Option<Vec<Assumption>>,
 }
 
 impl<'a> Induction<'a> {
@@ -63,6 +67,7 @@ impl<'a> Induction<'a> {
             facts: Default::default(),
             exits: Default::default(),
             outer_levels: 2,
+            assumptions: None,
         })
     }
 

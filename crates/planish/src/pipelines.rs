@@ -121,6 +121,11 @@ impl Recipe {
         if self.level == OptLevel::Oz { "loop()" } else { "loop-rotate" }
     }
 
+    fn vectorisation(self) -> &'static str {
+        let passes = "on-change(loop-vectorize, instcombine, simplifycfg, loop(licm))";
+        when(!matches!(self.level, OptLevel::O1 | OptLevel::Oz), passes)
+    }
+
     /// Runs on the functions that are left.
     fn finish(self) -> String {
         let (early, last) = (self.once("extensions<optimizer-early>"), self.once("extensions<optimizer-last>"));
@@ -128,14 +133,14 @@ impl Recipe {
         if self.phase == Phase::PreLink {
             return format!("globaldce, {coroutines}, globalopt<data-only>, deadargelim, {early}, {last}");
         }
-        let rotate = self.rotation();
+        let (rotate, vectorise) = (self.rotation(), self.vectorisation());
         let promote = when(self.level == OptLevel::O3, "argpromotion<clean-up>");
         format!(
             "elim-avail-extern, globaldce, {coroutines}, rpo-function-attrs, globalopt, deadargelim, {promote},
             {early},
             function(
                 lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
-                extensions<vectorizer-start>, loop({rotate}, licm), extensions<vectorizer-end>,
+                extensions<vectorizer-start>, loop({rotate}, licm), {vectorise}, extensions<vectorizer-end>,
                 loop-load-elim, on-change(reassociate, loop(licm)), merge-fills, drop-unnecessary-assumes, sink,
                 simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg,
                 infer-alignment, div-rem-pairs, tailcallelim

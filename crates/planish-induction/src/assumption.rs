@@ -1,0 +1,53 @@
+//! Taking it that narrow counters do not wrap, for a caller that will test this at run time.
+
+use planish_ir::Value;
+
+use crate::{Affine, Induction, Linear, Reading};
+
+/// The widths of the counters that are trusted. Narrower ones are usually meant to wrap.
+const WIDTHS: std::ops::RangeInclusive<u32> = 16..=32;
+/// A start that is nearer to zero than this can be tested in 64 bits.
+const MAX_START: i128 = 1 << 62;
+
+/// That `start + stride × iteration` stays within limits. The stride fits in 32 bits, and the start in 63.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Assumption {
+    /// An exact sum.
+    pub start: Linear,
+    /// What each iteration adds.
+    pub stride: i64,
+    /// The least and the greatest value.
+    pub limits: (i128, i128),
+}
+
+impl Induction<'_> {
+    /// Makes a new analysis assume that a counter does not wrap wherever that would let it be extended. Its results
+    /// then hold only for as many iterations as all its [assumptions](Self::assumptions) do.
+    #[must_use]
+    pub fn assuming(self) -> Self {
+        Induction { assumptions: Some(Vec::new()), ..self }
+    }
+
+    /// What has been assumed so far.
+    pub fn assumptions(&self) -> &[Assumption] {
+        self.assumptions.as_deref().unwrap_or_default()
+    }
+
+    /// The exact form of a value that is about to be extended.
+    pub(crate) fn extended(&mut self, value: Value, reading: Reading, depth: u32) -> Option<Affine> {
+        self.evolve(value, Some(reading), depth).or_else(|| self.assume_exact(value, reading, depth))
+    }
+
+    fn assume_exact(&mut self, value: Value, reading: Reading, depth: u32) -> Option<Affine> {
+        let width = self.width(value).filter(|width| self.assumptions.is_some() && WIDTHS.contains(width))?;
+        let modular = self.evolve(value, None, depth)?;
+        let (start, stride) = (self.reread(&modular.start, reading, width)?, modular.stride()?);
+        (self.lower_bound(&start)? > -MAX_START && self.upper_bound(&start)? < MAX_START).then_some(())?;
+        let assumption = Assumption { start: start.clone(), stride, limits: reading.limits(width) };
+        let assumptions = self.assumptions.as_mut()?;
+        if !assumptions.contains(&assumption) {
+            assumptions.push(assumption);
+        }
+        Some(Affine { start, ..modular })
+    }
+}

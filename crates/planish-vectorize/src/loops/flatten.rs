@@ -1,0 +1,294 @@
+//! Turning a loop's body into a graph without branches: conditions become masks, and phis become selects.
+
+use std::rc::Rc;
+
+use planish_analysis::FunctionView;
+use planish_induction::{Affine, Induction};
+use planish_ir::{Align, Block, Edge, Effects, Flags, Inst, Intrinsic, Opcode, Predicate, Type, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::carried::{Cycle, close_cycles};
+use super::plan::{Access, Layout, Plan, Refusal, Shape, Step};
+use super::shape::{BlockSet, covers_all_paths, is_hint, onward};
+use crate::graph::{Graph, Kind, NodeId};
+use crate::lane_op::{Action, LaneOp, is_lane_type, is_memory_lane_type};
+
+/// The lanes in which something happens. `None` is all of them.
+type Mask = Option<NodeId>;
+
+struct Flattener<'a, 'f, 'm> {
+    f: FunctionView<'a>,
+    induction: &'a mut Induction<'f>,
+    /// Asked only about addresses, since each answer may cost a test at run time.
+    assumed: &'a mut Induction<'f>,
+    blocks: &'a [Block],
+    plan: Plan<'m>,
+    nodes: FxHashMap<Value, NodeId>,
+    /// For each of the blocks so far.
+    masks: SmallVec<[Mask; 8]>,
+    cycles: Vec<(Inst, NodeId)>,
+    /// Flags that every float operation may be taken to have.
+    float_flags: Flags,
+}
+
+/// The plan of a loop whose blocks, each after those that lead to it, have passed the screen.
+pub fn flatten<'f, 'm>(
+    graph: Graph<'m, Step>,
+    f: FunctionView<'_>,
+    [induction, assumed]: [&mut Induction<'f>; 2],
+    (blocks, shape): (&[Block], Shape),
+    float_flags: Flags,
+) -> Result<Plan<'m>, Refusal> {
+    let plan = Plan {
+        graph,
+        shape,
+        accesses: Vec::new(),
+        counters: Vec::new(),
+        carried: Vec::new(),
+        outputs: None,
+        assumptions: Vec::new(),
+        count_limit: None,
+        conditional_blocks: SmallVec::new(),
+        local_scopes: SmallVec::new(),
+        order: Vec::new(),
+    };
+    let (nodes, masks, cycles) = Default::default();
+    let mut flattener = Flattener { f, induction, assumed, blocks, plan, nodes, masks, cycles, float_flags };
+    (0..blocks.len()).try_for_each(|position| flattener.add_block(position))?;
+    flattener.finish()
+}
+
+impl<'m> Flattener<'_, '_, 'm> {
+    fn node(&mut self, value: Value) -> NodeId {
+        *self.nodes.entry(value).or_insert_with(|| self.plan.graph.add(Kind::Scalar(value), self.f.type_of(value), &[]))
+    }
+
+    fn position(&self, block: Block) -> usize {
+        self.blocks.iter().position(|&it| it == block).expect("the block is in the loop")
+    }
+
+    fn add_block(&mut self, position: usize) -> Result<(), Refusal> {
+        let (body, block) = (self.f.body, self.blocks[position]);
+        self.plan.graph.origin = body.terminator(block);
+        let mask = if covers_all_paths(body, self.blocks, 1 << position) { None } else { self.block_mask(block) };
+        self.plan.conditional_blocks.extend(mask.map(|_| block));
+        self.masks.push(mask);
+        for inst in body.insts(block) {
+            self.plan.graph.origin = inst;
+            let id = match body.opcode(inst) {
+                Opcode::Br | Opcode::Switch => continue,
+                Opcode::Load | Opcode::Store => self.access(inst, mask)?,
+                Opcode::Call if is_hint(self.f, inst) => {
+                    let is_scope = body.intrinsic(self.f.module, inst) == Some(Intrinsic::NoAliasScopeDecl);
+                    self.plan.local_scopes.extend(is_scope.then(|| body.operand(inst, 1)));
+                    continue;
+                }
+                _ => self.computed(inst, mask),
+            };
+            self.nodes.insert(inst.into(), id);
+        }
+        Ok(())
+    }
+
+    /// The lanes in which both masks are set. Where the first is not, the second may be poison.
+    fn both(&mut self, first: Mask, second: Mask) -> Mask {
+        let Some((first, second)) = first.zip(second) else { return first.or(second) };
+        let never = self.node(Value::FALSE);
+        Some(self.plan.graph.select(first, second, never))
+    }
+
+    fn any(&mut self, masks: &[Mask]) -> Mask {
+        let masks: SmallVec<[NodeId; 4]> = masks.iter().copied().collect::<Option<_>>()?;
+        masks.into_iter().reduce(|left, right| self.plan.graph.op(Opcode::Or, Type::I1, &[left, right]))
+    }
+
+    fn block_mask(&mut self, block: Block) -> Mask {
+        let edges = self.f.body.predecessors(block);
+        let masks: SmallVec<[Mask; 4]> = edges.iter().map(|&edge| self.edge_mask(edge)).collect();
+        self.any(&masks)
+    }
+
+    /// The lanes that take an edge, given by its source. No lane of the vector loop takes an exit.
+    fn edge_mask(&mut self, Edge { block, index }: Edge) -> Mask {
+        let (body, position) = (self.f.body, self.position(block));
+        let has_choice = onward(body, self.blocks, position).nth(1).is_some();
+        let taken = match body.operands(body.terminator(block)) {
+            _ if !has_choice => None,
+            &[condition] => {
+                let condition = self.node(condition);
+                Some(if index == 0 { condition } else { self.plan.graph.not(condition) })
+            }
+            operands if index > 0 => self.equality(operands[0], operands[index as usize]),
+            operands => {
+                let cases: SmallVec<[Mask; 4]> =
+                    operands[1..].iter().map(|&it| self.equality(operands[0], it)).collect();
+                self.any(&cases).map(|any| self.plan.graph.not(any))
+            }
+        };
+        self.both(self.masks[position], taken)
+    }
+
+    fn equality(&mut self, value: Value, case: Value) -> Mask {
+        let operands = [self.node(value), self.node(case)];
+        Some(self.plan.graph.op(Action::Compare(Predicate::Eq), Type::I1, &operands))
+    }
+
+    fn impossible(&mut self, inst: Inst, why: Refusal) -> NodeId {
+        self.plan.graph.special(Step::Impossible(why), self.f.body.ty(inst), &[])
+    }
+
+    fn computed(&mut self, inst: Inst, mask: Mask) -> NodeId {
+        let (body, ty) = (self.f.body, self.f.body.ty(inst));
+        let is_phi = body.opcode(inst) == Opcode::Phi;
+        let is_in_header = body.block_of(inst) == self.plan.shape.header;
+        if let Some(form) = self.induction.affine(inst.into()).map(Rc::new) {
+            self.plan.counters.extend((is_phi && is_in_header).then(|| (inst, form.clone())));
+            return self.plan.graph.counter(form, ty);
+        }
+        match LaneOp::of(self.f.module, body, inst) {
+            Some((op, operands)) => self.operation(inst, op, operands, mask),
+            None if is_phi && is_in_header => {
+                let id = self.impossible(inst, "it carries a value that is neither a counter nor a reduction");
+                self.cycles.push((inst, id));
+                id
+            }
+            None if is_phi && is_lane_type(ty) => self.blend(inst),
+            None if body.opcode(inst) == Opcode::Call => self.impossible(inst, "it calls a function"),
+            None => self.impossible(inst, "it has an instruction or a type with no vector form"),
+        }
+    }
+
+    fn operation(&mut self, inst: Inst, mut op: LaneOp, operands: &[Value], mask: Mask) -> NodeId {
+        let (m, ty) = (self.f.module, self.f.body.ty(inst));
+        let mut operands: SmallVec<[NodeId; 3]> = operands.iter().map(|&operand| self.node(operand)).collect();
+        if let Some(mask) = mask.filter(|_| op.is_division() && self.f.body.effects(m, inst) == Effects::MAY_TRAP) {
+            let one = self.node(m.int_of(ty, 1));
+            operands[1] = self.plan.graph.select(mask, operands[1], one);
+        }
+        if ty.is_float()
+            && matches!(op.action, Action::Plain(Opcode::FAdd | Opcode::FSub | Opcode::FMul) | Action::Builtin(_))
+        {
+            op.flags |= self.float_flags & Flags::REASSOC;
+        }
+        match operands[..] {
+            [mask, if_true, if_false] if op.is(Opcode::Select) => self.select(mask, [if_true, if_false], op.flags),
+            _ => self.plan.graph.op(op, ty, &operands),
+        }
+    }
+
+    /// A `select`, or the minimum or maximum of floats that it is if NaNs and the sign of zero do not matter.
+    fn select(&mut self, mask: NodeId, arms: [NodeId; 2], flags: Flags) -> NodeId {
+        use Predicate::*;
+        const CARELESS: Flags = Flags::NNAN.union(Flags::NSZ);
+        let graph = &mut self.plan.graph;
+        let id = graph.select(mask, arms[0], arms[1]);
+        let Some([mask, first, second]) = graph.matching(id, Action::Plain(Opcode::Select)) else { return id };
+        let Some(LaneOp { action: Action::Compare(predicate), flags: promised }) = graph.as_op(mask) else { return id };
+        let predicate = match graph[mask].operands[..] {
+            _ if !(flags | promised & Flags::NNAN | self.float_flags).contains(CARELESS) => return id,
+            [left, right] if (left, right) == (first, second) => predicate,
+            [left, right] if (left, right) == (second, first) => predicate.swapped(),
+            _ => return id,
+        };
+        let extreme = match predicate {
+            FOlt | FOle | FUlt | FUle => Intrinsic::MinNum,
+            FOgt | FOge | FUgt | FUge => Intrinsic::MaxNum,
+            _ => return id,
+        };
+        graph.op(LaneOp { action: Action::Builtin(extreme), flags: CARELESS }, graph[id].ty, &[first, second])
+    }
+
+    fn blend(&mut self, phi: Inst) -> NodeId {
+        let body = self.f.body;
+        let mut arrivals = body.operands(phi).iter().zip(body.predecessors(body.block_of(phi)));
+        let first = self.node(*arrivals.next().expect("a block of a loop has a predecessor").0);
+        arrivals.fold(first, |others, (&value, &edge)| {
+            let value = self.node(value);
+            self.edge_mask(edge).map_or(value, |mask| self.select(mask, [value, others], body.flags(phi)))
+        })
+    }
+
+    fn access(&mut self, inst: Inst, mut mask: Mask) -> Result<NodeId, Refusal> {
+        let (m, body) = (self.f.module, self.f.body);
+        let (pointer, stored) = match *body.operands(inst) {
+            [value, pointer] => (pointer, Some(value)),
+            ref operands => (operands[0], None),
+        };
+        let ty = stored.map_or(body.ty(inst), |value| self.f.type_of(value));
+        let size = m.store_size(ty).filter(|_| is_memory_lane_type(m, ty));
+        let size = size.ok_or("it loads or stores a type with no vector form")? as i64;
+        let address = self.address(pointer);
+        let mut align = body.operation(inst).access().align.at_offset(size as u64);
+        if mask.is_some() && stored.is_none() && self.is_always_readable(pointer, address.as_deref(), size) {
+            (mask, align) = (None, Align::ONE);
+        }
+
+        let operands = [Some(pointer), stored].into_iter().flatten().map(|operand| self.node(operand));
+        let operands: SmallVec<[NodeId; 3]> = operands.chain(mask).collect();
+        let layout = match address.as_ref().and_then(|address| address.stride()) {
+            _ if self.plan.graph[operands[0]].is_uniform && mask.is_none() => Layout::Invariant,
+            Some(stride) if stride.unsigned_abs() == size as u64 => Layout::Adjacent { is_reversed: stride < 0 },
+            _ => Layout::Scattered,
+        };
+        let step = if stored.is_some() { Step::Store(layout) } else { Step::Load(layout) };
+        let node = self.plan.graph.special(step, ty, &operands);
+        self.plan.graph[node].is_uniform = layout == Layout::Invariant && stored.is_none();
+        self.plan.accesses.push(Access { inst, node, address, ty, size, align, is_store: stored.is_some() });
+        Ok(node)
+    }
+
+    fn address(&mut self, pointer: Value) -> Option<Rc<Affine>> {
+        self.induction.affine(pointer).map(Rc::new).or_else(|| {
+            let address = Rc::new(self.assumed.affine(pointer)?);
+            self.nodes.insert(pointer, self.plan.graph.counter(address.clone(), self.f.type_of(pointer)));
+            Some(address)
+        })
+    }
+
+    /// Whether a conditional load may as well be made in every iteration.
+    fn is_always_readable(&mut self, pointer: Value, address: Option<&Affine>, size: i64) -> bool {
+        let Some(address) = address.filter(|_| !self.f.is_sanitised()) else { return false };
+        let (f, mut users): (_, BlockSet) = (self.f, 0);
+        for (position, &block) in self.blocks.iter().enumerate() {
+            for inst in f.body.insts(block).filter(|&inst| matches!(f.body.opcode(inst), Opcode::Load | Opcode::Store))
+            {
+                let other = f.body.operands(inst)[usize::from(f.body.opcode(inst) == Opcode::Store)];
+                let is_large = || f.location_of(inst).and_then(|it| it.extent.bytes()) >= Some(size as u64);
+                if (other == pointer || self.induction.affine(other).as_ref() == Some(address)) && is_large() {
+                    users |= 1 << position;
+                }
+            }
+        }
+        covers_all_paths(f.body, self.blocks, users) || self.stays_inside_object(address, size) == Some(true)
+    }
+
+    fn stays_inside_object(&mut self, address: &Affine, size: i64) -> Option<bool> {
+        let object = self.f.underlying_object(address.base?);
+        let first = address.start.minus(&self.induction.affine(object)?.start)?;
+        let last =
+            first.offset(i128::from(address.stride()?).checked_mul((self.plan.shape.max_trip_count - 1).into())?)?;
+        let room = i128::from(self.f.dereferenceable_bytes(object)) - i128::from(size);
+        Some(
+            [first, last].iter().all(|end| self.induction.is_non_negative(end) && self.induction.is_at_most(end, room)),
+        )
+    }
+
+    fn finish(mut self) -> Result<Plan<'m>, Refusal> {
+        let body = self.f.body;
+        let mut cycles = Vec::new();
+        for (phi, node) in std::mem::take(&mut self.cycles) {
+            is_lane_type(body.ty(phi)).then_some(()).ok_or("it carries a value of a type with no vector form")?;
+            let (first, next) = self.induction.first_and_next(phi);
+            cycles.push(Cycle { phi, node, first: self.node(first), next: self.node(next) });
+        }
+        let exit = self.plan.shape.exit.map(|index| body.successors(self.plan.shape.latch)[index]);
+        let outputs = exit.map(|exit| {
+            body.phis(exit.block).map(|phi| self.node(body.operand(phi, exit.index as usize))).collect::<Vec<_>>()
+        });
+        close_cycles(&mut self.plan, &cycles, outputs)?;
+        self.plan.assumptions = self.assumed.assumptions().to_vec();
+        self.plan.schedule()?;
+        Ok(self.plan)
+    }
+}

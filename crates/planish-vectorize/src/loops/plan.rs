@@ -1,0 +1,192 @@
+//! What one iteration of the vector loop does, for any number of lanes.
+
+use std::rc::Rc;
+
+use planish_induction::{Affine, Assumption, Count};
+use planish_ir::{Align, Block, Inst, Type, Value};
+use smallvec::SmallVec;
+
+use crate::graph::{Graph, Kind, NodeId};
+use crate::reducer::Reducer;
+
+/// Why a loop is left alone, to follow "loop not vectorised: ".
+pub type Refusal = &'static str;
+
+/// Where the lanes of an access lie.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Layout {
+    /// In one place. A load is made before the loop, and a store after it.
+    Invariant,
+    /// Side by side, at rising or at falling addresses.
+    Adjacent {
+        is_reversed: bool,
+    },
+    Scattered,
+}
+
+/// Accesses to the fields of records that lie side by side, made as one.
+#[derive(Clone, Copy, Debug)]
+pub struct Group {
+    /// The size of a record, in fields.
+    pub factor: u32,
+    /// How many fields at the end of a record are not accessed, and so may not be there.
+    pub gap: u32,
+    pub is_reversed: bool,
+}
+
+/// The nodes of a loop that are not plain operations. Each lists its operands.
+///
+/// A *result* is a scalar that is known when the loop ends. A `usize` is a position in [`Plan::carried`].
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// A value that each iteration adds the same to.
+    Counter(Rc<Affine>),
+    /// Something that has no vector form. It does no harm unless it is needed.
+    Impossible(Refusal),
+    /// What a value was in the iteration before: the value.
+    Previous(usize),
+    /// The pointer, and the mask if there is one.
+    Load(Layout),
+    /// The pointer, the value, and the mask if there is one. An invariant store's value is a result.
+    Store(Layout),
+    /// The pointer to the first field.
+    LoadGroup(Group),
+    /// One field: the group.
+    Field(u32),
+    /// The pointer to the first field, and each field.
+    StoreGroup(Group),
+    /// The distance between two bytes, in the form that `llc` sums with one instruction: both bytes.
+    ByteDistance,
+    /// The result of combining a value from all iterations, and perhaps the start of a carried one: the value.
+    Accumulate(Reducer, Option<usize>),
+    /// In each lane, the latest value whose mask was set, or zero: the mask and the value.
+    Keep,
+    /// The result of a conditional assignment. Either a result that says whether it happened, and the uniform value; or
+    /// the kept iteration numbers from 1, and the value as a counter or else kept.
+    Assigned(usize),
+    /// The result that is a value in the last iteration: the value.
+    Last,
+}
+
+/// A load or store of the scalar loop.
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub inst: Inst,
+    /// The node that makes it, perhaps together with others.
+    pub node: NodeId,
+    pub address: Option<Rc<Affine>>,
+    pub ty: Type,
+    pub size: i64,
+    pub align: Align,
+    pub is_store: bool,
+}
+
+impl Access {
+    pub fn stride(&self) -> Option<i64> {
+        self.address.as_ref()?.stride()
+    }
+
+    /// How many bytes after this access another lies, if that is the same in every iteration.
+    pub fn distance_to(&self, other: &Access) -> Option<i64> {
+        let (from, to) = (self.address.as_ref()?, other.address.as_ref()?);
+        (from.step == to.step).then(|| to.start.minus(&from.start)?.as_constant()?.try_into().ok())?
+    }
+}
+
+/// A phi of the header that is no counter.
+#[derive(Clone, Copy, Debug)]
+pub struct Carried {
+    pub phi: Inst,
+    /// The result that the next loop starts from.
+    pub result: NodeId,
+}
+
+/// How the scalar loop is entered, repeated and left.
+#[derive(Clone)]
+pub struct Shape {
+    pub header: Block,
+    pub latch: Block,
+    /// How often the back edge is taken before each of the latch's tests fails.
+    pub latch_counts: SmallVec<[Count; 1]>,
+    /// The same for the tests in other blocks.
+    pub other_counts: SmallVec<[Count; 1]>,
+    /// The number of iterations, if it is constant.
+    pub trip_count: Option<u64>,
+    /// A number of iterations that is never exceeded.
+    pub max_trip_count: u64,
+    /// The type that counts iterations.
+    pub index_type: Type,
+    /// The position among the latch's successors of the edge that leaves the loop.
+    pub exit: Option<usize>,
+}
+
+#[derive(Clone)]
+pub struct Plan<'m> {
+    pub graph: Graph<'m, Step>,
+    pub shape: Shape,
+    /// In the order of the scalar loop.
+    pub accesses: Vec<Access>,
+    pub counters: Vec<(Inst, Rc<Affine>)>,
+    pub carried: Vec<Carried>,
+    /// The result for each phi of the latch's exit. Without them, the scalar loop must run the last iteration.
+    pub outputs: Option<Vec<NodeId>>,
+    /// What must be checked before the counters can be trusted.
+    pub assumptions: Vec<Assumption>,
+    /// The most iterations that the vector loop can count, if that is a limit.
+    pub count_limit: Option<u64>,
+    /// The blocks that some iterations skip.
+    pub conditional_blocks: SmallVec<[Block; 4]>,
+    /// The alias scopes that hold for one iteration only.
+    pub local_scopes: SmallVec<[Value; 2]>,
+    /// The nodes that are needed, in the order in which they run.
+    pub order: Vec<NodeId>,
+}
+
+impl Plan<'_> {
+    /// Finds [`Plan::order`], with the accesses as near to their scalar order as their operands allow.
+    pub fn schedule(&mut self) -> Result<(), Refusal> {
+        const CYCLE: Refusal = "a value depends on itself from the iteration before";
+        let stores = self.accesses.iter().filter(|access| access.is_store).map(|access| access.node);
+        let results = self.carried.iter().map(|it| it.result).chain(self.outputs.iter().flatten().copied());
+        let roots: Vec<NodeId> = stores.chain(results.clone()).collect();
+        let mut needed = self.graph.schedule(&roots, |_| false).ok_or(CYCLE)?;
+        for &id in &needed {
+            if let Kind::Special(Step::Impossible(why)) = self.graph[id].kind {
+                return Err(why);
+            }
+        }
+        needed.sort_unstable();
+        self.accesses.retain(|access| needed.binary_search(&access.node).is_ok());
+
+        // A store that stands for several goes where the last of them was.
+        let is_due = |&(at, access): &(usize, &Access)| {
+            !access.is_store || self.accesses[at + 1..].iter().all(|later| later.node != access.node)
+        };
+        let accesses = self.accesses.iter().enumerate().filter(is_due).map(|(_, access)| access.node);
+        self.order = self.graph.schedule(&accesses.chain(results).collect::<Vec<_>>(), |_| false).ok_or(CYCLE)?;
+        Ok(())
+    }
+
+    /// The mask of a load or store.
+    pub fn mask_of(&self, id: NodeId) -> Option<NodeId> {
+        let position = match self.graph.as_special(id)? {
+            Step::Load(_) => 1,
+            Step::Store(_) => 2,
+            _ => return None,
+        };
+        self.graph[id].operands.get(position).copied()
+    }
+
+    pub fn as_counter(&self, id: NodeId) -> Option<&Rc<Affine>> {
+        if let Step::Counter(form) = self.graph.as_special(id)? { Some(form) } else { None }
+    }
+}
+
+impl Graph<'_, Step> {
+    pub fn counter(&mut self, form: Rc<Affine>, ty: Type) -> NodeId {
+        let is_uniform = form.is_invariant();
+        let id = self.special(Step::Counter(form), ty, &[]);
+        self[id].is_uniform = is_uniform;
+        id
+    }
+}

@@ -1,0 +1,103 @@
+//! Whether a loop's control flow allows vectorising it. The quick tests come first, since most loops fail them.
+
+use planish_analysis::{FunctionView, Loop, LoopForest};
+use planish_induction::{Count, Induction};
+use planish_ir::{Block, Body, Effects, Inst, Intrinsic, Opcode, Type};
+use smallvec::SmallVec;
+
+use super::plan::{Refusal, Shape};
+
+/// The blocks of a loop fit in a [`BlockSet`].
+const MAX_BLOCKS: usize = BlockSet::BITS as usize;
+const MAX_INSTRUCTIONS: usize = 1000;
+const MAX_ACCESSES: usize = 128;
+const MAX_SUCCESSORS: usize = 12;
+
+pub const IRREGULAR: Refusal = "its control flow is irregular";
+
+/// Some blocks of a loop, by their positions in it.
+pub type BlockSet = u64;
+
+/// Whether an instruction only passes a hint, so that the vector loop can do without it.
+pub fn is_hint(f: FunctionView<'_>, inst: Inst) -> bool {
+    use Intrinsic::*;
+    matches!(f.body.intrinsic(f.module, inst), Some(Assume | NoAliasScopeDecl | SideEffect))
+}
+
+/// Refuses a loop that is too large, or that does more than compute, load and store.
+pub fn screen(f: FunctionView<'_>, blocks: &[Block]) -> Result<(), Refusal> {
+    const TOO_LARGE: Refusal = "it is too large";
+    let body = f.body;
+    if blocks.len() > MAX_BLOCKS || blocks.iter().any(|&block| body.successors(block).len() > MAX_SUCCESSORS) {
+        return Err(TOO_LARGE);
+    }
+    let mut accesses = 0;
+    for (count, inst) in blocks.iter().flat_map(|&block| body.insts(block)).enumerate() {
+        match body.opcode(inst) {
+            _ if count == MAX_INSTRUCTIONS || accesses == MAX_ACCESSES => return Err(TOO_LARGE),
+            Opcode::Load | Opcode::Store if body.operation(inst).access().is_plain() => accesses += 1,
+            Opcode::Load | Opcode::Store => return Err("it has a volatile or atomic access"),
+            Opcode::Phi | Opcode::Br | Opcode::Switch => {}
+            opcode if opcode.is_pure() => {}
+            Opcode::Call if is_hint(f, inst) || (body.effects(f.module, inst) - Effects::MAY_TRAP).is_empty() => {}
+            Opcode::Call | Opcode::Invoke => return Err("it calls a function"),
+            _ => return Err("it has an instruction with no vector form"),
+        }
+    }
+    Ok(())
+}
+
+/// The position in `blocks` of each block that a block leads to within one iteration.
+pub fn onward<'a>(body: &'a Body, blocks: &'a [Block], from: usize) -> impl Iterator<Item = usize> + 'a {
+    let positions = body.successors(blocks[from]).iter().map(|edge| blocks.iter().position(|&it| it == edge.block));
+    positions.flatten().filter(|&position| position != 0)
+}
+
+/// Whether every whole iteration runs one of `set`. The last of `blocks` is the latch.
+pub fn covers_all_paths(body: &Body, blocks: &[Block], set: BlockSet) -> bool {
+    let mut reached: BlockSet = 1;
+    for position in 0..blocks.len() {
+        if (reached & !set) >> position & 1 != 0 {
+            reached = onward(body, blocks, position).fold(reached, |reached, next| reached | 1 << next);
+        }
+    }
+    (reached & !set) >> (blocks.len() - 1) == 0
+}
+
+impl Shape {
+    pub fn of<'a>(
+        f: FunctionView<'_>,
+        forest: &LoopForest,
+        this: Loop,
+        proven: &mut Induction<'a>,
+        assumed: &mut Induction<'a>,
+    ) -> Result<Shape, Refusal> {
+        const UNCOUNTED: Refusal = "its number of iterations is not known when it starts";
+        let (body, blocks, latch) = (f.body, forest.blocks(this), proven.latch());
+        let is_acyclic = (0..blocks.len()).all(|from| onward(body, blocks, from).all(|to| to > from));
+        let is_fixed = |block| matches!(body.opcode(body.terminator(block)), Opcode::IndirectBr | Opcode::CallBr);
+        if !is_acyclic || blocks.last() != Some(&latch) || forest.entry_edges(body, this).any(|it| is_fixed(it.block)) {
+            return Err(IRREGULAR);
+        }
+        let extends = |inst| matches!(body.opcode(inst), Opcode::ZExt | Opcode::SExt);
+        let may_be_assumed = || blocks.iter().flat_map(|&block| body.insts(block)).any(extends);
+        let induction = if proven.backedge_counts().is_none() && may_be_assumed() { assumed } else { proven };
+        let counts = induction.backedge_counts().ok_or(UNCOUNTED)?;
+        let trip_count = counts.iter().try_fold(u64::MAX, |least, count| Some(least.min(count.as_constant()?)));
+        let width = counts.iter().map(|count| count.width).fold(f.module.data_layout().index_width(0), u32::max);
+        let (mut latch_counts, mut other_counts) = (SmallVec::<[Count; 1]>::new(), SmallVec::new());
+        for (test, count) in induction.exit_tests().iter().zip(counts) {
+            if test.block == latch { &mut latch_counts } else { &mut other_counts }.push(count);
+        }
+        Ok(Shape {
+            header: forest.header(this),
+            latch,
+            trip_count: trip_count.and_then(|count| count.checked_add(1)),
+            max_trip_count: induction.max_backedge_count().map_or(u64::MAX, |count| count.saturating_add(1)),
+            index_type: Type::int(width.clamp(32, 64)),
+            exit: body.successors(latch).iter().position(|edge| !forest.contains(this, edge.block)),
+            latch_counts,
+            other_counts,
+        })
+    }
+}

@@ -1,0 +1,159 @@
+//! Writing the loads and stores of a vector loop.
+
+use planish_ir::{Align, Attachments, Attr, AttrKind, Flags, Inst, Intrinsic, MdKind, Position, Value};
+
+use super::plan::{Group, Layout, Step};
+use super::widen::{Place, Widener};
+use crate::graph::NodeId;
+use crate::vectors::{Lanes, VectorBuilder, common_tags};
+
+/// What the scalar accesses behind a node all promise.
+#[derive(Clone, Copy)]
+struct Promises {
+    align: Align,
+    tags: Attachments,
+}
+
+impl Group {
+    /// Where, in fields, the loaded vector with this number starts. None reaches past the last field that is used.
+    fn start_of(self, vector: u32, lanes: u32) -> u32 {
+        (vector * lanes).min((self.factor - 1) * lanes - self.gap)
+    }
+}
+
+impl Widener<'_> {
+    fn promises(&self, id: NodeId) -> Promises {
+        let accesses = self.plan.accesses.iter().filter(|access| access.node == id);
+        let tags = common_tags(self.m, self.body, accesses.clone().map(|access| access.inst));
+        let scopes_last = self.plan.local_scopes.is_empty();
+        Promises {
+            align: accesses.map(|access| access.align).min().unwrap_or(Align::ONE),
+            tags: self.m.filter_attachments(tags, |kind, _| scopes_last || kind == MdKind::TBAA),
+        }
+    }
+
+    /// A store of `value`, or without one a load of the type `ty`.
+    fn access(
+        &mut self,
+        place: Place,
+        promises: Promises,
+        ty: planish_ir::Type,
+        pointer: Value,
+        value: Option<Value>,
+    ) -> Value {
+        let mut b = self.at(place);
+        let access = match value {
+            Some(value) => b.store(value, pointer, promises.align),
+            None => b.load(ty, pointer, promises.align),
+        };
+        self.body.set_attachments(access, promises.tags);
+        access.into()
+    }
+
+    /// The value that a node stores.
+    fn stored(&self, id: NodeId) -> Option<NodeId> {
+        matches!(self.plan.graph.as_special(id), Some(Step::Store(_))).then(|| self.plan.graph[id].operands[1])
+    }
+
+    /// The lowest address of an access whose lanes rise or fall.
+    fn lowest(&mut self, id: NodeId, is_reversed: bool) -> Value {
+        self.lane(self.plan.graph[id].operands[0], if is_reversed { self.lanes - 1 } else { 0 })
+    }
+
+    fn reversed_if(&mut self, is_reversed: bool, vector: Value) -> Value {
+        if is_reversed { self.at(Place::Inside).reverse(vector) } else { vector }
+    }
+
+    pub fn access_once(&mut self, id: NodeId) {
+        let (node, value) = (&self.plan.graph[id], self.stored(id).map(|result| self.scalar(result)));
+        let place = if value.is_some() { Place::After } else { Place::Before };
+        self.scalars[id] = Some(self.access(place, self.promises(id), node.ty, self.scalar(node.operands[0]), value));
+    }
+
+    pub fn access_by_lane(&mut self, id: NodeId) {
+        let (node, promises) = (&self.plan.graph[id], self.promises(id));
+        for lane in 0..self.lanes {
+            let (pointer, value) = (self.lane(node.operands[0], lane), self.stored(id).map(|it| self.lane(it, lane)));
+            let access = self.access(Place::Inside, promises, node.ty, pointer, value);
+            self.by_lane[id].push(access);
+        }
+    }
+
+    pub fn access_as_vector(&mut self, id: NodeId, layout: Layout) {
+        let (node, promises) = (&self.plan.graph[id], self.promises(id));
+        let (ty, is_reversed) = (self.vector_type(node.ty), layout == Layout::Adjacent { is_reversed: true });
+        let is_scattered = layout == Layout::Scattered;
+        let pointer = if is_scattered { self.vector(node.operands[0]) } else { self.lowest(id, is_reversed) };
+        let [value, mask] = [self.stored(id), self.plan.mask_of(id)].map(|operand| {
+            let vector = self.vector(operand?);
+            Some(self.reversed_if(is_reversed, vector))
+        });
+        let access = match mask {
+            None => self.access(Place::Inside, promises, ty, pointer, value),
+            Some(mask) => {
+                let (intrinsic, arguments) = match (value, is_scattered) {
+                    (None, false) => (Intrinsic::MaskedLoad, [pointer, mask, self.m.poison(ty)]),
+                    (None, true) => (Intrinsic::MaskedGather, [pointer, mask, self.m.poison(ty)]),
+                    (Some(value), false) => (Intrinsic::MaskedStore, [value, pointer, mask]),
+                    (Some(value), true) => (Intrinsic::MaskedScatter, [value, pointer, mask]),
+                };
+                let (function, _) = self.m.intrinsic(intrinsic, &[ty, self.body.type_of(self.m, pointer)]);
+                let call = self.at(Place::Inside).call(function, &arguments);
+                self.promise_of_call(call, Position::Param(value.is_some().into()), promises);
+                call.into()
+            }
+        };
+        self.vectors[id] = Some(self.reversed_if(is_reversed && value.is_none(), access));
+    }
+
+    fn promise_of_call(&mut self, call: Inst, pointer: Position, promises: Promises) {
+        let aligned = [Attr::Int(AttrKind::Alignment, promises.align.bytes())];
+        self.body.set_call_attributes(self.m, call, self.m.add_attrs(planish_ir::AttrList::EMPTY, pointer, aligned));
+        self.body.set_attachments(call, promises.tags);
+    }
+
+    pub fn load_group(&mut self, id: NodeId, group: Group) {
+        let (ty, lanes, promises) = (self.plan.graph[id].ty, self.lanes, self.promises(id));
+        let pointer = self.lowest(id, group.is_reversed);
+        self.vectors[id] = Some(if group.gap == 0 {
+            self.access(Place::Inside, promises, self.m.vector_type(ty, lanes * group.factor, false), pointer, None)
+        } else {
+            let size = self.m.store_size(ty).expect("a lane has a size") as i64;
+            let load = |vector| {
+                let offset = size * i64::from(group.start_of(vector, lanes));
+                let start = self.at(Place::Inside).offset(Flags::empty(), pointer, offset);
+                self.access(Place::Inside, promises, self.vector_type(ty), start, None)
+            };
+            let vectors: Lanes<Value> = (0..group.factor).map(load).collect();
+            self.at(Place::Inside).concatenate(&vectors)
+        });
+    }
+
+    pub fn pick_field(&mut self, id: NodeId, field: u32) {
+        let (whole, lanes) = (self.plan.graph[id].operands[0], self.lanes);
+        let Some(&Step::LoadGroup(group)) = self.plan.graph.as_special(whole) else { unreachable!("it is of a group") };
+        let picks = (0..lanes).map(|lane| lane * group.factor + field);
+        let picks = picks.map(|at| at / lanes * lanes + at - group.start_of(at / lanes, lanes));
+        let whole = self.vector(whole);
+        let fields = self.at(Place::Inside).pick(whole, picks);
+        self.vectors[id] = Some(self.reversed_if(group.is_reversed, fields));
+    }
+
+    pub fn store_group(&mut self, id: NodeId, group: Group) {
+        let (node, lanes, pointer) = (&self.plan.graph[id], self.lanes, self.lowest(id, group.is_reversed));
+        let in_memory_order = |&field: &NodeId| {
+            let vector = self.vector(field);
+            self.reversed_if(group.is_reversed, vector)
+        };
+        let fields: Lanes<Value> = node.operands[1..].iter().map(in_memory_order).collect();
+        let mut b = self.at(Place::Inside);
+        // `llc` looks for one shuffle of two halves.
+        let (low, high) = fields.split_at(fields.len().next_power_of_two() / 2);
+        let (low, mut high) = (b.concatenate(low), Lanes::from_slice(high));
+        high.resize(fields.len().next_power_of_two() / 2, b.module.poison(b.type_of(fields[0])));
+        let high = b.concatenate(&high);
+        let woven =
+            b.shuffle(low, high, (0..lanes * group.factor).map(|at| at % group.factor * lanes + at / group.factor));
+        self.access(Place::Inside, self.promises(id), node.ty, pointer, Some(woven));
+    }
+}
