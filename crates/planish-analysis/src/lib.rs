@@ -22,4 +22,4 @@ pub use library::library_attributes;
 pub use loop_hints::LoopHints;
 pub use loops::{Loop, LoopForest};
 pub use pointer::{Address, Contents, Extension, FunctionView, ObjectKind, ScaledIndex, Step as GepStep};
-pub use target::TargetFeatures;
+pub use target::{TargetFeatures, is_gpu};

@@ -5,7 +5,7 @@ use planish_ir::{
     Position, Type,
 };
 
-use crate::FunctionView;
+use crate::{FunctionView, is_gpu};
 
 /// How a library function behaves as a whole. None of them throws, unless it calls back.
 #[derive(Clone, Copy, PartialEq)]
@@ -109,13 +109,8 @@ fn math_signature(name: &str) -> Option<&'static str> {
 
 /// `list` with what is promised of the library function `name`, if there is one with this type.
 pub fn library_attributes(m: &Module, name: &str, ty: Type, list: AttrList) -> Option<AttrList> {
-    let (nature, letters) = describe(name).filter(|_| is_hosted(m) && !bans_builtin(m, list, name))?;
+    let (nature, letters) = describe(name).filter(|_| !is_gpu(m) && !bans_builtin(m, list, name))?;
     matches_letters(m.signature(ty)?, letters).then(|| annotate(m, list, nature, letters))
-}
-
-/// GPUs have no C library whose promises would hold.
-fn is_hosted(m: &Module) -> bool {
-    !["nvptx", "amdgcn", "r600", "spir", "dxil"].iter().any(|arch| m.bytes(m.triple).starts_with(arch.as_bytes()))
 }
 
 fn bans_builtin(m: &Module, list: AttrList, name: &str) -> bool {

@@ -1,9 +1,19 @@
 //! The `!llvm.loop` metadata of a loop.
 
-use planish_ir::{Block, Body, Md, MdKind, Module, NodeKind, Type};
+use planish_ir::{AttrKind, Block, Body, Md, MdKind, Module, NodeKind, Position, Type};
 use smallvec::SmallVec;
 
-use crate::{Loop, LoopForest};
+use crate::{FunctionView, Loop, LoopForest};
+
+impl LoopForest {
+    /// Whether it is undefined for a loop to run for ever without a side effect.
+    pub fn must_progress(&self, f: FunctionView<'_>, this: Loop) -> bool {
+        let kinds = f.kinds(Position::Function);
+        kinds.has(AttrKind::MustProgress)
+            || kinds.has(AttrKind::WillReturn)
+            || LoopHints::of(f.module, f.body, self, this).has("llvm.loop.mustprogress")
+    }
+}
 
 /// What the source, or an earlier pass, has said about one loop. Names are given in full, as `llvm.loop.unroll.count`.
 #[derive(Clone)]

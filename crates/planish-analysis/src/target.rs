@@ -4,6 +4,11 @@ use std::collections::BTreeSet;
 
 use planish_ir::{AttrList, Module};
 
+/// Whether the module is for a GPU, which has no C library and runs many threads in step.
+pub fn is_gpu(m: &Module) -> bool {
+    ["nvptx", "amdgcn", "r600", "spir", "dxil"].iter().any(|arch| m.bytes(m.triple).starts_with(arch.as_bytes()))
+}
+
 /// Features that bring others with them. A processor's name stands here for the features that it surely has.
 const IMPLICATIONS: &[(&str, &[&str])] = &[
     ("x86-64", &["sse2", "cmov", "cx8", "fxsr", "mmx", "x87"]),

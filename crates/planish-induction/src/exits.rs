@@ -1,10 +1,10 @@
 //! The tests that end a loop, and after how many iterations each does.
 
-use planish_analysis::LoopHints;
 use planish_analysis::value_facts::Comparison;
-use planish_ir::{AttrKind, Block, Effects, Opcode, Position, Predicate, Value};
+use planish_ir::{Block, Effects, Opcode, Predicate, Value};
 use smallvec::SmallVec;
 
+use crate::facts::swapped;
 use crate::linear::Atom;
 use crate::{Affine, Count, Induction, Linear, Reading};
 
@@ -51,11 +51,16 @@ impl Induction<'_> {
         &self.exits.tests
     }
 
+    /// Whether no edge leaves the loop but those of its [tests](Self::exit_tests).
+    pub fn leaves_only_by_tests(&mut self) -> bool {
+        self.find_exits();
+        self.exits.are_all_tests
+    }
+
     /// The count of each test, if no other edge leaves the loop. The least is how often the back edge is taken, unless a
     /// call does not return.
     pub fn backedge_counts(&mut self) -> Option<SmallVec<[Count; 1]>> {
-        self.find_exits();
-        self.exits.are_all_tests.then(|| self.exits.tests.iter().map(|test| test.count.clone()).collect())?
+        self.leaves_only_by_tests().then(|| self.exits.tests.iter().map(|test| test.count.clone()).collect())?
     }
 
     /// How often the back edge of a loop with one exit test is taken, unless a call does not return.
@@ -67,14 +72,6 @@ impl Induction<'_> {
     pub fn max_backedge_count(&mut self) -> Option<u64> {
         self.find_exits();
         self.exits.max_count
-    }
-
-    /// Whether it is undefined for the loop to run for ever without a side effect.
-    pub fn must_progress(&self) -> bool {
-        let kinds = self.f.kinds(Position::Function);
-        kinds.has(AttrKind::MustProgress)
-            || kinds.has(AttrKind::WillReturn)
-            || LoopHints::of(self.f.module, self.f.body, self.forest, self.this).has("llvm.loop.mustprogress")
     }
 
     pub(crate) fn find_exits(&mut self) {
@@ -129,7 +126,9 @@ impl Induction<'_> {
     /// Whether the only test must fail before its counter has gone all the way round. With such a stride the counter
     /// would meet the same values again, and the loop would never end.
     fn ends_in_first_lap(&self, stride: i64) -> bool {
-        stride.unsigned_abs().is_power_of_two() && self.must_progress() && self.depends_on_only_test(true)
+        stride.unsigned_abs().is_power_of_two()
+            && self.forest.must_progress(self.f, self.this)
+            && self.depends_on_only_test(true)
     }
 
     fn count_of(&mut self, condition: Value, stays_if: bool) -> Option<Count> {
@@ -221,8 +220,7 @@ impl Induction<'_> {
     fn count_while_ordered(&mut self, mut test: Staying) -> Option<Count> {
         use Predicate::*;
         if matches!(test.comparison.predicate, Ugt | Uge | Sgt | Sge) {
-            let Comparison { predicate, left, right } = test.comparison;
-            let comparison = Comparison { predicate: predicate.swapped(), left: right, right: left };
+            let comparison = swapped(test.comparison);
             test = Staying { comparison, left: test.right, right: test.left, width: test.width };
         }
         let (predicate, width) = (test.comparison.predicate, test.width);

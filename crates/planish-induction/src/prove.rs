@@ -1,7 +1,7 @@
 //! Proving linear inequalities: by the ranges of the atoms, after cancelling a few atoms against known sums.
 
 use planish_analysis::value_facts::predicate_implies;
-use planish_ir::{Block, Predicate, Value};
+use planish_ir::{Block, Opcode, Predicate, Value};
 
 use crate::facts::Comparisons;
 use crate::linear::Atom;
@@ -54,9 +54,30 @@ impl Induction<'_> {
         sum.offset(-least).is_some_and(|room| self.is_non_negative(&room)) && self.is_at_most(sum, greatest)
     }
 
-    /// Whether an exact form is sure to be among the numbers of a width in every iteration that runs.
-    pub fn always_fits(&mut self, form: &crate::Affine, reading: Reading, width: u32) -> bool {
-        form.in_any_iteration().is_some_and(|sum| self.fits(&sum, reading, width))
+    /// Whether both readings of a value agree in every iteration.
+    pub fn has_clear_sign(&mut self, value: Value) -> bool {
+        let sum = self.exact(value, Reading::Signed).and_then(|form| form.in_any_iteration());
+        sum.is_some_and(|sum| self.is_non_negative(&sum))
+    }
+
+    /// Whether an `add`, `sub`, `mul` or `shl` of two values gives the true result whenever `block`, which is in the loop,
+    /// runs.
+    pub fn cannot_wrap(&mut self, opcode: Opcode, operands: [Value; 2], reading: Reading, block: Block) -> bool {
+        let mut prove = || {
+            let width = self.width(operands[0])?;
+            let [left, right] = operands.map(|operand| self.exact(operand, reading)?.in_any_iteration());
+            let result = match opcode {
+                Opcode::Add => left?.plus(&right?),
+                Opcode::Sub => left?.minus(&right?),
+                Opcode::Mul => left?.product(&right?),
+                Opcode::Shl => left?.times(1 << right?.as_constant().filter(|it| (0..width.into()).contains(it))?),
+                _ => None,
+            }?;
+            let ((least, greatest), assumed) = (reading.limits(width), self.sums_in(block));
+            let rooms = [result.offset(-least)?, Linear::constant(greatest).minus(&result)?];
+            Some(rooms.iter().all(|room| self.follows_from(room, &assumed)))
+        };
+        prove() == Some(true)
     }
 
     /// Whether `goal` is not negative, given also that the `assumed` sums are not.

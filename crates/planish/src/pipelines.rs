@@ -86,14 +86,21 @@ impl Recipe {
     /// deleted afterwards, so each clean-up runs only if something has given it work.
     fn bottom_up(self) -> String {
         let inline = self.inlining();
-        let rotate = self.rotation();
+        let (rotate, unswitch, unrolling) = (self.rotation(), self.unswitching(), self.unrolling());
         format!(
             "cgscc(
                 devirt<3>({inline}),
                 on-change(clean-memory, sroa, instcombine), extensions<peephole>,
                 on-change(tail-recursion, instcombine, simplifycfg),
                 on-change(
-                    loop({rotate}, licm, extensions<late-loop-optimizations>, extensions<loop-optimizer-end>),
+                    function(
+                        loop(
+                            {rotate}, licm, {unswitch}, indvars<no-lftr>, loop-idiom,
+                            extensions<late-loop-optimizations>, loop-deletion
+                        ),
+                        on-change(loop(loop-unroll-full<{unrolling};no-peeling>), instcombine, simplifycfg, sroa),
+                        loop(extensions<loop-optimizer-end>)
+                    ),
                     gvn, jump-threading
                 ),
                 extensions<scalar-optimizer-late>, function-attrs, extensions<cgscc-optimizer-late>
@@ -126,6 +133,20 @@ impl Recipe {
         when(!matches!(self.level, OptLevel::O1 | OptLevel::Oz), passes)
     }
 
+    fn unswitching(self) -> &'static str {
+        if self.level == OptLevel::O3 { "simple-loop-unswitch<nontrivial>" } else { "simple-loop-unswitch" }
+    }
+
+    /// The parameter that says how much is unrolled.
+    fn unrolling(self) -> &'static str {
+        match self.level {
+            OptLevel::O2 => "O2",
+            OptLevel::O3 => "O3",
+            OptLevel::O1 | OptLevel::O0 => "O1",
+            OptLevel::Os | OptLevel::Oz => "optsize",
+        }
+    }
+
     /// Runs on the functions that are left.
     fn finish(self) -> String {
         let (early, last) = (self.once("extensions<optimizer-early>"), self.once("extensions<optimizer-last>"));
@@ -133,15 +154,22 @@ impl Recipe {
         if self.phase == Phase::PreLink {
             return format!("globaldce, {coroutines}, globalopt<data-only>, deadargelim, {early}, {last}");
         }
-        let (rotate, vectorise) = (self.rotation(), self.vectorisation());
+        let (rotate, vectorise, unrolling) = (self.rotation(), self.vectorisation(), self.unrolling());
         let promote = when(self.level == OptLevel::O3, "argpromotion<clean-up>");
         format!(
             "elim-avail-extern, globaldce, {coroutines}, rpo-function-attrs, globalopt, deadargelim, {promote},
             {early},
             function(
                 lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
-                extensions<vectorizer-start>, loop({rotate}, licm), {vectorise}, extensions<vectorizer-end>,
-                loop-load-elim, on-change(reassociate, loop(licm)), merge-fills, drop-unnecessary-assumes, sink,
+                extensions<vectorizer-start>, loop({rotate}, licm),
+                on-change(
+                    loop(indvars, simple-loop-unswitch, loop-idiom, loop-deletion, loop-unroll-full<{unrolling}>),
+                    instcombine, simplifycfg, on-change(sroa, instcombine)
+                ),
+                {vectorise}, extensions<vectorizer-end>,
+                loop-load-elim, on-change(reassociate, loop(licm)),
+                on-change(loop-unroll<{unrolling};no-peeling>, instcombine),
+                merge-fills, drop-unnecessary-assumes, sink,
                 simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg,
                 infer-alignment, div-rem-pairs, tailcallelim
             ),

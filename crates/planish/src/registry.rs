@@ -3,6 +3,7 @@
 use glob::Pattern;
 use planish_ipo::{GlobalWork, Inliner};
 use planish_ir::Module;
+use planish_loops::{ExitTests, Unrolling, Unswitching};
 use planish_pass::{FunctionContext, ModuleContext, PassResult, Registry, Step};
 use planish_scalar::lower_constant_intrinsics::lower_constant_intrinsics;
 use planish_scalar::{Loads, MemoryWork, cfg, clean_memory, prepare, simplify, tail_calls, utilities};
@@ -10,13 +11,17 @@ use planish_scalar::{Loads, MemoryWork, cfg, clean_memory, prepare, simplify, ta
 use crate::inspect;
 use crate::pipelines::{OptLevel, Phase};
 
+/// Code that works on one function and cannot fail.
+trait FunctionEngine: Fn(&mut FunctionContext<'_>) + Send + Sync + 'static {}
+impl<F: Fn(&mut FunctionContext<'_>) + Send + Sync + 'static> FunctionEngine for F {}
+
 /// A function optimisation that cannot fail.
-fn function(name: &str, engine: fn(&mut FunctionContext<'_>)) -> Step {
+fn function(name: &str, engine: impl FunctionEngine) -> Step {
     Step::function(name, infallible(engine)).optimisation()
 }
 
 /// An optimisation of all of a function's loops that cannot fail.
-fn loops(name: &str, engine: fn(&mut FunctionContext<'_>)) -> Step {
+fn loops(name: &str, engine: impl FunctionEngine) -> Step {
     Step::all_loops(name, infallible(engine)).optimisation()
 }
 
@@ -29,7 +34,7 @@ fn module(name: &str, engine: fn(&mut Module)) -> Step {
     .optimisation()
 }
 
-fn infallible(engine: fn(&mut FunctionContext<'_>)) -> impl Fn(&mut FunctionContext<'_>) -> PassResult {
+fn infallible(engine: impl FunctionEngine) -> impl Fn(&mut FunctionContext<'_>) -> PassResult {
     move |cx: &mut FunctionContext<'_>| {
         engine(cx);
         Ok(())
@@ -88,6 +93,8 @@ fn passes() -> Vec<Step> {
         loops("loop-rotate", planish_loops::rotate_loops),
         loops("loop-load-elim", planish_loops::carry_loaded_values),
         loops("licm", planish_loops::hoist_invariants),
+        loops("loop-idiom", planish_loops::replace_idioms),
+        loops("loop-deletion", planish_loops::delete_loops),
         // For GPUs.
         Step::module("nvvm-intr-range", planish_gpu::bound_special_registers).optimisation(),
         function("alloca-hoisting", planish_gpu::hoist_allocas),
@@ -117,6 +124,26 @@ fn passes() -> Vec<Step> {
         function("coro-elide", planish_coroutines::elide_frames),
         Step::module("coro-cleanup", planish_coroutines::clean_up),
     ]
+}
+
+/// The loop passes that take parameters.
+fn add_loop_passes(registry: &mut Registry) {
+    registry.add_with("indvars", |parameters| {
+        let tests = if parameters.rest().contains(&"no-lftr") { ExitTests::Kept } else { ExitTests::Equalities };
+        Ok(loops("indvars", move |cx| planish_loops::simplify_counters(cx, tests)))
+    });
+    registry.add_with("simple-loop-unswitch", |parameters| {
+        let which = if parameters.rest().contains(&"nontrivial") { Unswitching::All } else { Unswitching::Trivial };
+        Ok(loops("simple-loop-unswitch", move |cx| planish_loops::unswitch_loops(cx, which)))
+    });
+    registry.add_with("loop-unroll-full", |parameters| {
+        let options = Unrolling::FULL.with(parameters);
+        Ok(loops("loop-unroll-full", move |cx| planish_loops::unroll_loops(cx, options)))
+    });
+    registry.add_with("loop-unroll", |parameters| {
+        let options = Unrolling::ALL.with(parameters);
+        Ok(function("loop-unroll", move |cx| planish_loops::unroll_loops(cx, options)))
+    });
 }
 
 const STANDARD_PIPELINES: [(&str, Phase); 5] = [
@@ -156,6 +183,7 @@ pub fn registry() -> Registry {
         };
         Ok(Step::function("simplifycfg", pass).optimisation())
     });
+    add_loop_passes(&mut registry);
     registry.add_with("inline", |parameters| {
         let threshold = parameters.value("threshold")?.unwrap_or(Inliner::DEFAULT_THRESHOLD);
         let threshold = Some(threshold).filter(|_| parameters.switch("only-mandatory") != Some(true));

@@ -1,8 +1,11 @@
 //! The memory that one access touches.
 
-use planish_ir::{Align, Attachments, Attr, AttrKind, Body, Inst, Intrinsic, Module, Opcode, Position, Value};
+use planish_ir::{
+    Align, Attachments, Attr, AttrKind, AttrList, Body, Builder, Inst, Intrinsic, Module, Opcode, Position, Type, Value,
+};
 
 use crate::FunctionView;
+use crate::fold::load_from_constant;
 
 /// How far an access reaches from its pointer.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -93,6 +96,20 @@ impl Transfer {
         stated.and_then(Attr::as_int).and_then(Align::new).unwrap_or(Align::ONE)
     }
 
+    /// Emits a transfer with this target, source and length, and one alignment for each of its pointers.
+    pub fn emit(builder: &mut Builder<'_>, intrinsic: Intrinsic, operands: [Value; 3], aligns: &[Align]) -> Inst {
+        let (m, [target, source, length]) = (builder.module, operands.map(|operand| builder.type_of(operand)));
+        let overloads: &[_] =
+            if intrinsic == Intrinsic::Memset { &[target, length] } else { &[target, source, length] };
+        let call =
+            builder.call(m.intrinsic(intrinsic, overloads).0, &[operands[0], operands[1], operands[2], Value::FALSE]);
+        let attributes = aligns.iter().enumerate().fold(AttrList::EMPTY, |list, (index, align)| {
+            m.add_attrs(list, Position::Param(index), [Attr::Int(AttrKind::Alignment, align.bytes())])
+        });
+        builder.body.set_call_attributes(m, call, attributes);
+        call
+    }
+
     /// Whether it is a `memset`.
     #[inline]
     pub fn is_fill(&self) -> bool {
@@ -134,6 +151,18 @@ impl FunctionView<'_> {
             ) => Some(Transfer { intrinsic, target, source, length }),
             _ => None,
         }
+    }
+
+    /// The byte that a constant consists of throughout.
+    pub fn repeated_byte(self, value: Value) -> Option<Value> {
+        let (m, ty) = (self.module, self.type_of(value));
+        let is_number = m.scalar_type(ty).is_int() || m.scalar_type(ty).is_float();
+        if value.is_zero() && (is_number || ty == Type::PTR) {
+            return Some(m.zero(Type::I8));
+        }
+        let size = m.store_size(ty).filter(|&size| value.is_constant() && is_number && size <= 64)?;
+        let byte = load_from_constant(m, Type::I8, value, 0)?;
+        (1..size).all(|offset| load_from_constant(m, Type::I8, value, offset) == Some(byte)).then_some(byte)
     }
 
     /// The alloca whose lifetime `inst` starts or ends, and whether it starts it.

@@ -1,5 +1,6 @@
 //! Loads, stores, stack slots and the intrinsics that copy and fill memory, each seen alone.
 
+use planish_analysis::Transfer;
 use planish_analysis::fold::load_through;
 use planish_ir::{
     Align, Allocation, Attachments, Attr, AttrKind, Flags, Inst, Int, Intrinsic, MdKind, Opcode, Operation, Position,
@@ -9,7 +10,6 @@ use smallvec::SmallVec;
 
 use super::aggregate::MAX_FIELDS;
 use super::{Outcome, Rewriter};
-use crate::memory::emit_transfer;
 use crate::speculation::can_load_before;
 
 /// The metadata of an access that also holds for a part of it, or for the same bytes as another type.
@@ -194,7 +194,7 @@ impl Rewriter<'_> {
         let id = source.as_global().filter(|_| self.view().is_constant_object(source))?;
         self.m.definitive_initializer(id).filter(|initializer| initializer.is_zero())?;
         let (align, zero) = (self.argument_alignment(0), self.m.zero(Type::I8));
-        emit_transfer(&mut self.builder(), Intrinsic::Memset, [target, zero, length], &[align]);
+        Transfer::emit(&mut self.builder(), Intrinsic::Memset, [target, zero, length], &[align]);
         Some(Outcome::Erase)
     }
 

@@ -6,7 +6,7 @@ use planish_ir::{
     TailKind, Type, Value,
 };
 
-use super::{Cleaner, before, emit_transfer, whole};
+use super::{Cleaner, before, whole};
 
 /// How many copies one is forwarded through.
 const MAX_CHAIN: usize = 8;
@@ -91,7 +91,7 @@ impl Cleaner<'_> {
         let stated = |operand| Transfer::alignment(m, f.body, copy, operand);
         let aligns = [stated(Transfer::TARGET), source_align.unwrap_or_else(|| stated(Transfer::SOURCE))];
         let aligns = &aligns[..if intrinsic == Intrinsic::Memset { 1 } else { 2 }];
-        let new = emit_transfer(&mut self.body.before(m, copy), intrinsic, [target, source, length], aligns);
+        let new = Transfer::emit(&mut self.body.before(m, copy), intrinsic, [target, source, length], aligns);
         let kept = m.filter_attachments(self.body.attachments(copy), |kind, _| kind == MdKind::ASSIGN_ID);
         self.body.set_attachments(new, kept);
         self.erase(copy);

@@ -1,12 +1,11 @@
 //! Runs of stores of one byte, which a `memset` does in fewer and wider instructions.
 
-use planish_analysis::fold::load_from_constant;
 use planish_analysis::{FunctionView, Transfer};
-use planish_ir::{Align, Block, Flags, Inst, Intrinsic, MdKind, Opcode, Type, Value};
+use planish_ir::{Align, Block, Flags, Inst, Intrinsic, MdKind, Opcode, Value};
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
-use super::{emit_transfer, erase_with_operands};
+use super::erase_with_operands;
 
 /// A range is worth a `memset` from this many bytes, or this many stores.
 const MIN_BYTES: i64 = 16;
@@ -54,7 +53,7 @@ fn fill_of(f: FunctionView<'_>, inst: Inst) -> Option<Fill> {
     let (location, byte, align) = match f.body.opcode(inst) {
         Opcode::Store => {
             let access = Some(f.body.operation(inst).access()).filter(|access| access.is_plain())?;
-            let byte = repeated_byte(f, f.body.operand(inst, 0))?;
+            let byte = f.repeated_byte(f.body.operand(inst, 0))?;
             (f.location_of(inst)?, byte, access.align)
         }
         Opcode::Call => {
@@ -68,17 +67,6 @@ fn fill_of(f: FunctionView<'_>, inst: Inst) -> Option<Fill> {
     let is_small = |offset: i64| i32::try_from(offset).is_ok();
     (is_small(location.offset) && is_small(end) && f.body.attached(f.module, inst, MdKind::NONTEMPORAL).is_none())
         .then_some(Fill { inst, base: location.base, byte, start: location.offset, end, align })
-}
-
-fn repeated_byte(f: FunctionView<'_>, value: Value) -> Option<Value> {
-    let (m, ty) = (f.module, f.type_of(value));
-    let is_number = m.scalar_type(ty).is_int() || m.scalar_type(ty).is_float();
-    if value.is_zero() && (is_number || ty == Type::PTR) {
-        return Some(m.zero(Type::I8));
-    }
-    let size = m.store_size(ty).filter(|&size| value.is_constant() && is_number && size <= 64)?;
-    let byte = load_from_constant(m, Type::I8, value, 0)?;
-    (1..size).all(|offset| load_from_constant(m, Type::I8, value, offset) == Some(byte)).then_some(byte)
 }
 
 /// Replaces the long ranges of a run, in which nothing else touches memory, with transfers before `next`.
@@ -95,7 +83,7 @@ fn merge_run(cx: &mut FunctionContext<'_>, run: &mut [Fill], next: Inst) {
             builder.location = builder.body.location(first.inst);
             let target = builder.offset(Flags::empty(), first.base, first.start);
             let length = cx.module.int_of(cx.module.index_type(builder.type_of(target)), (end - first.start).into());
-            emit_transfer(&mut builder, Intrinsic::Memset, [target, first.byte, length], &[first.align]);
+            Transfer::emit(&mut builder, Intrinsic::Memset, [target, first.byte, length], &[first.align]);
             range.iter().for_each(|fill| erase_with_operands(cx.module, cx.body, fill.inst));
         }
     }

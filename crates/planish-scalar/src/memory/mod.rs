@@ -11,10 +11,7 @@ use std::rc::Rc;
 
 pub use fills::merge_fills;
 use planish_analysis::{AliasAnalysis, Extent, FunctionView, MemoryLocation};
-use planish_ir::{
-    Align, Attachments, Attr, AttrKind, AttrList, Block, Body, Builder, Dominators, GlobalId, Inst, Intrinsic, Module,
-    Opcode, Position, Type, Value,
-};
+use planish_ir::{Attachments, Block, Body, Dominators, GlobalId, Inst, Module, Opcode, Type, Value};
 use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
 
@@ -128,24 +125,6 @@ impl Cleaner<'_> {
     fn erase(&mut self, inst: Inst) {
         erase_with_operands(self.m, self.body, inst);
     }
-}
-
-/// A `memcpy` or `memset` with this target, source and length, and one alignment for each of its pointers.
-pub(crate) fn emit_transfer(
-    builder: &mut Builder<'_>,
-    intrinsic: Intrinsic,
-    operands: [Value; 3],
-    aligns: &[Align],
-) -> Inst {
-    let (m, [target, source, length]) = (builder.module, operands.map(|operand| builder.type_of(operand)));
-    let overloads: &[_] = if intrinsic == Intrinsic::Memset { &[target, length] } else { &[target, source, length] };
-    let call =
-        builder.call(m.intrinsic(intrinsic, overloads).0, &[operands[0], operands[1], operands[2], Value::FALSE]);
-    let attributes = aligns.iter().enumerate().fold(AttrList::EMPTY, |list, (index, align)| {
-        m.add_attrs(list, Position::Param(index), [Attr::Int(AttrKind::Alignment, align.bytes())])
-    });
-    builder.body.set_call_attributes(m, call, attributes);
-    call
 }
 
 /// The instructions that run before `inst` on every path, latest first, as far back as the nearest join.
