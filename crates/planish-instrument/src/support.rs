@@ -1,5 +1,6 @@
 //! What the instrumenting passes have in common.
 
+use planish_analysis::FunctionView;
 use planish_ir::metadata::schema::field::subprogram;
 use planish_ir::{
     AttrKind, AttrKinds, AttrList, Block, Body, Builder, Global, GlobalId, Inst, Intrinsic, Linkage, Location, MdKind,
@@ -42,6 +43,15 @@ pub fn returns(m: &Module, body: &Body) -> Vec<Inst> {
 pub fn exits(m: &Module, body: &Body) -> Vec<Inst> {
     let resumes = body.blocks().map(|block| body.terminator(block)).filter(|&end| body.opcode(end) == Opcode::Resume);
     returns(m, body).into_iter().chain(resumes).collect()
+}
+
+/// Whether a pointer is in the usual address space, and may be shown to a runtime.
+pub fn is_checkable(f: FunctionView<'_>, pointer: Value) -> bool {
+    let is_swift_error = pointer.as_inst().is_some_and(|inst| match f.body.argument_index(inst) {
+        Some(index) => f.kinds(Position::Param(index)).has(AttrKind::SwiftError),
+        None => f.body.opcode(inst) == Opcode::Alloca && f.body.operation(inst).allocation().swift_error,
+    });
+    f.module.scalar_type(f.type_of(pointer)) == Type::PTR && !is_swift_error
 }
 
 /// Erases the markers of an alloca's lifetime, which must go before anything else takes its place.
@@ -112,7 +122,7 @@ pub fn array(m: &Module, element: Type, elements: &[Value]) -> Value {
 }
 
 /// The constant pointer with this address.
-pub fn address_constant(m: &Module, address: i64) -> Value {
-    let int = m.int_of(m.index_type(Type::PTR), address.into());
-    if address == 0 { Value::NULL } else { m.expr(Operation::new(Opcode::IntToPtr, Type::PTR), &[int]) }
+pub fn address_constant(m: &Module, ty: Type, address: i64) -> Value {
+    let int = m.int_of(m.index_type(ty), address.into());
+    if address == 0 { m.zero(ty) } else { m.expr(Operation::new(Opcode::IntToPtr, ty), &[int]) }
 }

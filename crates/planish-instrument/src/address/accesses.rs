@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use planish_analysis::value_facts::ValueFacts;
 use planish_analysis::{Extension, FunctionView, Transfer};
-use planish_ir::{Align, AttrKind, Inst, Int, Intrinsic, Opcode, Position, Type, Use, Value};
+use planish_ir::{Align, AttrKind, Inst, Int, Intrinsic, Opcode, Position, Use, Value};
 
 /// An access of a known size through one operand.
 #[derive(Clone, Copy)]
@@ -64,15 +64,6 @@ pub fn touch(f: FunctionView<'_>, Use { user, index }: Use) -> Option<Touch> {
         _ => return None,
     };
     Some(Touch { pointer: operands[index], size, align, is_write })
-}
-
-/// Whether a pointer has a shadow, and may be turned into an integer to find it.
-pub fn is_checkable(f: FunctionView<'_>, pointer: Value) -> bool {
-    let is_swift_error = pointer.as_inst().is_some_and(|inst| match f.body.argument_index(inst) {
-        Some(index) => f.kinds(Position::Param(index)).has(AttrKind::SwiftError),
-        None => f.body.opcode(inst) == Opcode::Alloca && f.body.operation(inst).allocation().swift_error,
-    });
-    f.module.scalar_type(f.type_of(pointer)) == Type::PTR && !is_swift_error
 }
 
 /// Where the bytes `accessed`, counted from a pointer, may lie.

@@ -118,8 +118,8 @@ impl Globals {
         let global = m.global(id).clone();
         let name = m.bytes(global.name());
         let name = name.strip_prefix(b"\x01").unwrap_or(name).to_vec();
-        let (address, indicator) = if global.linkage.is_local() || name.is_empty() {
-            (id, address_constant(m, -1))
+        let (address, indicator) = if global.linkage.is_local() {
+            (id, address_constant(m, Type::PTR, -1))
         } else if has_odr_indicator {
             // Another library's definition may take over the symbol, and must not be poisoned with this one's size.
             let mut alias = Global::new(Symbol::EMPTY, global.value_type, GlobalKind::Alias(id.into()));
@@ -162,6 +162,12 @@ fn list_in_array(m: &mut Module, descriptions: &[Value]) -> Vec<Value> {
 }
 
 fn pad(m: &mut Module, id: GlobalId, size: u64) {
+    if m.global(id).name().is_empty() {
+        // Only a global with a name can be kept from being removed, and no other module can name this one.
+        m.rename_global(id, m.symbol("unnamed"));
+        let global = m.global_mut(id);
+        (global.linkage, global.visibility, global.dso_local) = (Linkage::Internal, Visibility::Default, true);
+    }
     let padding = m.zero(m.array_type(Type::I8, padded(size) - size));
     let fields: Vec<Value> = m.global(id).constants().chain([padding]).collect();
     let contents = record(m, &fields);

@@ -15,8 +15,9 @@ use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::accesses::{Bounds, Bulk, Touch, fits, is_checkable, touch};
+use super::accesses::{Bounds, Bulk, Touch, fits, touch};
 use super::variables::Variables;
+use crate::support::is_checkable;
 
 /// The most bytes that one quick look covers, which with any alignment is two words of shadow.
 pub const MAX_GLANCE: u64 = 120;

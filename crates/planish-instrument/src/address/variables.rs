@@ -3,9 +3,10 @@
 use planish_analysis::FunctionView;
 use planish_ir::{Align, Attr, AttrKind, Block, CaptureParts, EntitySet, Inst, Intrinsic, Opcode, Type, Value};
 
-use super::accesses::{Span, fits, is_checkable, touch};
+use super::accesses::{Span, fits, touch};
 use super::reach::Reaches;
 use super::scopes::{Scopes, has_scope};
+use crate::support::is_checkable;
 
 /// No stack has room for a larger variable, so there is nothing to guard.
 const MAX_SIZE: u64 = 1 << 40;

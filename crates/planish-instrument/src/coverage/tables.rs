@@ -54,13 +54,16 @@ struct Addresses<'a> {
     m: &'a Module,
     function: GlobalId,
     body: &'a mut Body,
+    /// The type of a pointer to code.
+    ty: Type,
     next_label: u32,
 }
 
 impl<'a> Addresses<'a> {
     fn new(cx: &'a mut FunctionContext<'_>) -> Addresses<'a> {
         let next_label = cx.body.blocks().filter_map(|block| cx.body.label(block)).map(|label| label.0 + 1).max();
-        Addresses { m: cx.module, function: cx.id, body: cx.body, next_label: next_label.unwrap_or(0) }
+        let ty = cx.module.constant_type(cx.id.into());
+        Addresses { m: cx.module, function: cx.id, body: cx.body, ty, next_label: next_label.unwrap_or(0) }
     }
 
     fn of(&mut self, block: Block) -> Value {
@@ -70,27 +73,32 @@ impl<'a> Addresses<'a> {
         let label = self.body.label(block).unwrap_or(Label(self.next_label));
         self.next_label += u32::from(label.0 == self.next_label);
         self.body.set_label(block, label);
-        self.m.constant(Type::PTR, Constant::BlockAddress(self.function, label))
+        self.m.constant(self.ty, Constant::BlockAddress(self.function, label))
     }
 
     fn of_recorded(mut self, blocks: &[Block]) -> Value {
-        let m = self.m;
-        let entry = |&block| [self.of(block), address_constant(m, (block == Block::ENTRY).into())];
-        array(m, Type::PTR, &blocks.iter().flat_map(entry).collect::<Vec<_>>())
+        let (m, ty) = (self.m, self.ty);
+        let entry = |&block| [self.of(block), address_constant(m, ty, (block == Block::ENTRY).into())];
+        array(m, ty, &blocks.iter().flat_map(entry).collect::<Vec<_>>())
     }
 
     fn of_graph(mut self) -> Value {
-        let (m, mut words) = (self.m, Vec::new());
+        let (m, ty, mut words) = (self.m, self.ty, Vec::new());
+        let unknown = address_constant(m, ty, -1);
         for block in self.body.blocks().collect::<Vec<_>>() {
             words.push(self.of(block));
             words.extend(self.body.successors(block).to_vec().iter().map(|edge| self.of(edge.block)));
-            words.push(Value::NULL);
+            words.push(m.zero(ty));
             let calls = self.body.insts(block).filter_map(|inst| self.body.call(m, inst));
             let callees = calls.filter(|call| !call.calls_intrinsic() && call.inline_asm().is_none());
-            words.extend(callees.map(|call| call.function.map_or_else(|| address_constant(m, -1), Value::from)));
-            words.push(Value::NULL);
+            words.extend(
+                callees.map(|call| {
+                    call.function.map(Value::from).filter(|&it| m.constant_type(it) == ty).unwrap_or(unknown)
+                }),
+            );
+            words.push(m.zero(ty));
         }
-        array(m, Type::PTR, &words)
+        array(m, ty, &words)
     }
 }
 

@@ -1,11 +1,12 @@
 //! Callbacks that show a fuzzer the values which steer the program.
 
-use planish_ir::{AttrKind, Block, Body, Builder, Dominators, Inst, Module, Opcode, Position, Type, Value};
+use planish_analysis::FunctionView;
+use planish_ir::{AttrKind, Block, Body, Builder, Dominators, Inst, Opcode, Position, Type, Value};
 use planish_pass::FunctionContext;
 
 use super::Coverage;
 use super::tables::private_data;
-use crate::support::array;
+use crate::support::{array, is_checkable};
 
 /// What is reported before an instruction.
 #[derive(Clone, Copy)]
@@ -34,12 +35,12 @@ fn counts_trips(body: &Body, dominators: &Dominators, comparison: Inst) -> bool 
 impl Coverage {
     /// The instructions to trace.
     pub(super) fn traces(&self, cx: &FunctionContext<'_>, dominators: &Dominators) -> Vec<(Inst, Trace)> {
-        let trace = |inst| Some((inst, self.trace_of(cx.module, cx.body, dominators, inst)?));
+        let trace = |inst| Some((inst, self.trace_of(FunctionView::new(cx.module, cx.id, cx.body), dominators, inst)?));
         cx.body.all_insts().filter_map(trace).collect()
     }
 
-    fn trace_of(&self, m: &Module, body: &Body, dominators: &Dominators, inst: Inst) -> Option<Trace> {
-        let operands = body.operands(inst);
+    fn trace_of(&self, f: FunctionView<'_>, dominators: &Dominators, inst: Inst) -> Option<Trace> {
+        let (m, body, operands) = (f.module, f.body, f.body.operands(inst));
         let ty = |index: usize| body.type_of(m, operands[index]);
         let size = |ty, sizes: &[u64]| m.store_size(ty).filter(|bytes| sizes.contains(bytes));
         let is_variable_int = |index: usize| ty(index).is_int() && !operands[index].is_constant();
@@ -59,10 +60,10 @@ impl Coverage {
                 Some(Trace::Division { bytes: size(ty(1), &[4, 8])? })
             }
             Opcode::GetElementPtr if self.indices => Some(Trace::Indices),
-            Opcode::Load if self.loads && ty(0) == Type::PTR => {
+            Opcode::Load if self.loads && is_checkable(f, operands[0]) => {
                 Some(Trace::Load { bytes: size(body.ty(inst), &[1, 2, 4, 8, 16])? })
             }
-            Opcode::Store if self.stores && ty(1) == Type::PTR => {
+            Opcode::Store if self.stores && is_checkable(f, operands[1]) => {
                 Some(Trace::Store { bytes: size(ty(0), &[1, 2, 4, 8, 16])? })
             }
             _ => None,
