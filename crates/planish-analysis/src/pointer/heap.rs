@@ -45,6 +45,9 @@ impl FunctionView<'_> {
     pub fn fresh_contents(self, inst: Inst) -> Option<Contents> {
         if self.body.opcode(inst) == Opcode::Alloca {
             return Some(Contents::Undefined);
+        } else if self.is_sanitised() {
+            // Whoever asks would drop a read, which may lie past the end.
+            return None;
         }
         match self.allocation_kind(&self.body.call(self.module, inst)?) & (ALLOC | UNINITIALISED | ZEROED) {
             kind if kind == ALLOC | UNINITIALISED => Some(Contents::Undefined),

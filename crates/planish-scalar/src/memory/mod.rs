@@ -48,7 +48,8 @@ pub fn clean_memory(cx: &mut FunctionContext<'_>, work: MemoryWork) {
         if work != MemoryWork::DeadStores && cleaner.scratch.has_copies {
             cleaner.clean_copies();
         }
-        if work != MemoryWork::Copies {
+        // A store that nothing reads may be the very overflow that a sanitizer is to find.
+        if work != MemoryWork::Copies && !cleaner.view().is_sanitised() {
             cleaner.remove_dead_stores();
         }
         let edges = cleaner.body.cfg_version();

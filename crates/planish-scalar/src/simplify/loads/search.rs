@@ -223,9 +223,10 @@ fn effect_on(f: FunctionView<'_>, alias: &mut AliasAnalysis, inst: Inst, locatio
             };
             Source::within(f, inst, position, ty).map_or(Scan::Unknown, Scan::Defines)
         }
-        // What a marker makes undefined may as well stay as it was.
+        // What a marker makes undefined may as well stay as it was, unless a sanitizer is to see the late load.
         _ if let Some((object, starts)) = f.lifetime_marker(inst) => match object == location.object && starts {
             true => Scan::Defines(Source::Constant(f.module.undef(ty))),
+            false if f.is_sanitised() && alias.may_write(f, inst, location) => Scan::Unknown,
             false => Scan::Keeps,
         },
         _ if alias.may_write(f, inst, location) => {
