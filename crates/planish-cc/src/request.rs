@@ -109,7 +109,11 @@ fn level(job: &Job) -> &str {
 
 fn coverage(job: &Job) -> Option<String> {
     let features: Vec<_> = job.suffixes("-fsanitize-coverage-").collect();
-    (!features.is_empty()).then(|| format!("sancov-module<{}>", features.join(";")))
+    // Without a type, the other features do nothing.
+    features
+        .iter()
+        .any(|feature| feature.starts_with("type="))
+        .then(|| format!("sancov-module<{}>", features.join(";")))
 }
 
 fn address_sanitizer(job: &Job) -> Option<String> {

@@ -10,10 +10,14 @@ use anyhow::Result;
 use planish_testkit::{Run, compile_to_object, llvm};
 use tempfile::TempDir;
 
-use reports::{cases, reports_of};
+use reports::{cases, checked_cases, reports_of};
 
 fn source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/instrument/sources").join(name)
+}
+
+fn planish() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_planish"))
 }
 
 /// A folder in which files are compiled with one set of clang's flags, the first of which is the level.
@@ -27,25 +31,33 @@ impl<'a> Build<'a> {
         Ok(Build { folder: TempDir::new()?, flags })
     }
 
-    fn clang(&self, name: &str, output: &str) -> (Command, PathBuf) {
-        let (mut clang, output) = (llvm("clang"), self.folder.path().join(format!("{name}.{output}")));
-        clang.args(self.flags).args(["-g", "-w", "-c"]).arg(source(name)).arg("-o").arg(&output);
-        (clang, output)
+    fn compile(&self, compiler: &mut Command, name: &str, suffix: &str) -> Result<PathBuf> {
+        let output = self.folder.path().join(format!("{name}.{suffix}"));
+        compiler
+            .args(self.flags)
+            .args(["-g", "-w", "-c"])
+            .arg(source(name))
+            .arg("-o")
+            .arg(&output)
+            .run()
+            .map(|_| output)
     }
 
     /// An object file that clang has made alone.
     fn by_clang(&self, name: &str) -> Result<PathBuf> {
-        let (mut clang, object) = self.clang(name, "clang.o");
-        clang.run().map(|_| object)
+        self.compile(&mut llvm("clang"), name, "clang.o")
+    }
+
+    /// An object file from `planish cc`.
+    fn by_cc(&self, name: &str) -> Result<PathBuf> {
+        self.compile(planish().arg("cc").env("PLANISH_CLANG", llvm("clang").get_program()), name, "cc.o")
     }
 
     /// An object file for which planish has run the standard pipeline, and then `passes`.
     fn by_planish(&self, name: &str, passes: &str) -> Result<PathBuf> {
-        let (mut clang, module) = self.clang(name, "bc");
-        clang.args(["-emit-llvm", "-Xclang", "-disable-llvm-passes"]).run()?;
-        let mut planish = Command::new(env!("CARGO_BIN_EXE_planish"));
+        let module = self.compile(llvm("clang").args(["-emit-llvm", "-Xclang", "-disable-llvm-passes"]), name, "bc")?;
         let pipeline = format!("-passes=default<{}>,{passes}", &self.flags[0][1..]);
-        planish.arg("opt").arg(pipeline).arg(&module).arg("-o").arg(&module).run()?;
+        planish().arg("opt").arg(pipeline).arg(&module).arg("-o").arg(&module).run()?;
         let object = module.with_extension("o");
         compile_to_object(self.flags[0], &module, &object).run().map(|_| object)
     }
@@ -55,16 +67,16 @@ impl<'a> Build<'a> {
         llvm("clang++").arg("-fuse-ld=lld").args(flags).args(objects).arg("-o").arg(&output).run().map(|_| output)
     }
 
-    /// What a program of one file prints once planish has instrumented it. No runtime is linked.
-    fn output_of(&self, name: &str, passes: &str) -> Result<String> {
-        Command::new(self.link(&[self.by_planish(name, passes)?], "program", &[])?).run_text()
+    /// What a program prints that is linked with no runtime.
+    fn output_of(&self, objects: &[PathBuf]) -> Result<String> {
+        Command::new(self.link(objects, "program", &[])?).run_text()
     }
 }
 
 #[test]
 fn libfuzzer_finds_a_bug_behind_magic_numbers() -> Result<()> {
     let build = Build::new(&["-O2", "-fsanitize=address,fuzzer"])?;
-    let fuzzer = build.link(&[build.by_planish("magic.c", "sancov-module,asan")?], "fuzzer", build.flags)?;
+    let fuzzer = build.link(&[build.by_cc("magic.c")?], "fuzzer", build.flags)?;
     let mut command = Command::new(&fuzzer);
     command.current_dir(&build.folder).args(["-seed=1", "-runs=3000000", "-max_len=16", "-len_control=0"]);
     assert_eq!(reports_of(&fuzzer, [command])?, [["stack-buffer-overflow WRITE at magic.c:17"]]);
@@ -73,8 +85,9 @@ fn libfuzzer_finds_a_bug_behind_magic_numbers() -> Result<()> {
 
 #[test]
 fn coverage_callbacks_get_the_programs_values() -> Result<()> {
-    let passes = "sancov-module<trace-pc-guard;inline-8bit-counters;inline-bool-flag;pc-table;control-flow;\
-                  trace-cmp;trace-div;trace-gep;indirect-calls>";
+    let records = "-fsanitize-coverage=trace-pc-guard,inline-8bit-counters,inline-bool-flag,pc-table,control-flow";
+    let flags = ["-O0", records, "-fsanitize-coverage=trace-cmp,trace-div,trace-gep,indirect-calls"];
+    let build = Build::new(&flags)?;
     expect_test::expect![[r#"
         cmp4 3 4
         indirect 1
@@ -88,20 +101,26 @@ fn coverage_callbacks_get_the_programs_values() -> Result<()> {
         entered 2 times; 2 unvisited; constructed 1
         tables agree 1
     "#]]
-    .assert_eq(&Build::new(&["-O0", "-fsanitize-coverage=trace-pc"])?.output_of("callbacks.c", passes)?);
+    .assert_eq(&build.output_of(&[build.by_cc("callbacks.c")?])?);
     Ok(())
 }
 
 #[test]
 fn hooks_run_once_for_each_entry_and_exit() -> Result<()> {
     let all = "(forward forward) (branch (leaf leaf) branch) (branch branch) ";
-    for level in ["-O0", "-O2"] {
-        assert_eq!(Build::new(&[level, "-finstrument-functions"])?.output_of("hooks.c", "verify")?, all);
+    let (uninlined, counted) = (all.replace("(leaf leaf) ", ""), "mcount ".repeat(4));
+    for (flags, expected) in [
+        (["-O0", "-finstrument-functions"], all),
+        (["-O2", "-finstrument-functions"], all),
+        (["-O2", "-finstrument-functions-after-inlining"], &uninlined),
+        (["-O0", "-pg"], &counted),
+    ] {
+        // With `cc` the code generator adds the hooks that come after inlining.
+        let build = Build::new(&flags)?;
+        for object in [build.by_cc("hooks.c")?, build.by_planish("hooks.c", "function(ee-instrument<post-inline>)")?] {
+            assert_eq!(build.output_of(&[object])?, expected, "{flags:?}");
+        }
     }
-    let late = "function(ee-instrument<post-inline>)";
-    let after_inlining = Build::new(&["-O2", "-finstrument-functions-after-inlining"])?.output_of("hooks.c", late)?;
-    assert_eq!(after_inlining, all.replace("(leaf leaf) ", ""));
-    assert_eq!(Build::new(&["-O0", "-pg"])?.output_of("hooks.c", late)?, "mcount ".repeat(4));
     Ok(())
 }
 
@@ -110,7 +129,7 @@ fn a_collector_finds_its_roots_on_the_shadow_stack() -> Result<()> {
     for level in [["-O0"], ["-O2"]] {
         let build = Build::new(&level)?;
         let objects = [build.by_planish("lists.ll", "shadow-stack-gc-lowering")?, build.by_clang("collector.cpp")?];
-        let output = Command::new(build.link(&objects, "program", &[])?).run_text()?;
+        let output = build.output_of(&objects)?;
         assert_eq!(output, "sum 420\ncollected 1, named 1, empty 1\nempty after unwinding 1\n");
     }
     Ok(())
@@ -123,9 +142,9 @@ fn checks_of_undefined_behaviour_survive_the_optimiser() -> Result<()> {
     for flags in [&reporting[..], &trapping] {
         let build = Build::new(flags)?;
         let driver = build.by_clang("cases.c")?;
-        let ours = build.link(&[build.by_planish("undefined.c", "verify")?, driver.clone()], "ours", &reporting)?;
+        let ours = build.link(&[build.by_cc("undefined.c")?, driver.clone()], "ours", &reporting)?;
         let clangs = build.link(&[build.by_clang("undefined.c")?, driver], "clangs", &reporting)?;
-        assert_eq!(cases(&ours)?, cases(&clangs)?);
+        assert_eq!(checked_cases(&ours)?, cases(&clangs)?);
     }
     Ok(())
 }

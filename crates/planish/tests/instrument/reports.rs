@@ -39,7 +39,7 @@ pub fn reports_of(program: &Path, commands: impl IntoIterator<Item = Command>) -
     Ok(logs.iter().map(|log| report.captures_iter(log).map(|it| describe(it.extract())).collect()).collect())
 }
 
-/// The reports of every case of a program built on `cases.h`, having checked that just the faulty ones have any.
+/// The reports of every case of a program built on `cases.h`.
 pub fn cases(program: &Path) -> Result<BTreeMap<String, Vec<String>>> {
     let names = Command::new(program).env("ASAN_OPTIONS", ADDRESS_OPTIONS).run_text()?;
     let commands = names.lines().map(|name| {
@@ -47,8 +47,12 @@ pub fn cases(program: &Path) -> Result<BTreeMap<String, Vec<String>>> {
         command.arg(name);
         command
     });
-    let all: BTreeMap<String, Vec<String>> =
-        names.lines().map(str::to_owned).zip(reports_of(program, commands)?).collect();
+    Ok(names.lines().map(str::to_owned).zip(reports_of(program, commands)?).collect())
+}
+
+/// The same, having checked that just the faulty cases have any.
+pub fn checked_cases(program: &Path) -> Result<BTreeMap<String, Vec<String>>> {
+    let all = cases(program)?;
     let wrong: Vec<_> = all.iter().filter(|(name, reports)| name.starts_with("fault") == reports.is_empty()).collect();
     ensure!(wrong.is_empty() && !all.is_empty(), "in {}: {wrong:?}", program.display());
     Ok(all)

@@ -70,6 +70,17 @@ FAULT(freed_on_an_earlier_trip) {
     }
 }
 
+FAULT(store_just_before_free) {
+    char *bytes = NEW(char, 4);
+    bytes[4] = 1;
+    free(bytes);
+}
+
+FAULT(read_past_fresh_memory) {
+    int *numbers = calloc(4, sizeof(int));
+    use(numbers[4]);
+}
+
 FAULT(wider_than_checked) {
     char *bytes = NEW(char, 4);
     bytes[0] = 1;

@@ -70,6 +70,16 @@ FAULT(after_scope_in_plain_sight) {
     pointer[1] = 1;
 }
 
+int *escaped;
+
+FAULT(after_scope_with_known_value) {
+    {
+        int inner = number(1);
+        escaped = &inner;
+    }
+    use(*escaped);
+}
+
 FAULT(after_scope_of_large_array) {
     char *pointer;
     for (long i = 0; i < number(2); i++) {
