@@ -50,4 +50,17 @@ points! {
     VectorizerEnd "vectorizer-end" Function,
     /// After everything else. A function pass runs here exactly once on each function.
     OptimizerLast "optimizer-last" Module,
+    /// In code generation, after the target has prepared the IR.
+    PreIsel "pre-isel" Module,
+    /// In code generation, just after instruction selection.
+    PostIsel "post-isel" Module,
+    /// In code generation, after all machine passes.
+    PreEmit "pre-emit" Module,
+}
+
+impl ExtensionPoint {
+    /// Whether the point is in the code generator's pipeline, and not in the optimiser's.
+    pub fn is_in_code_generator(self) -> bool {
+        self >= ExtensionPoint::PreIsel
+    }
 }

@@ -21,6 +21,8 @@ pub struct Registry {
     entries: Arc<BTreeMap<String, Entry>>,
     absent: Arc<BTreeSet<String>>,
     extensions: BTreeMap<ExtensionPoint, Vec<Step>>,
+    /// The steps that go before and after each mention of a name.
+    neighbours: BTreeMap<String, [Vec<Step>; 2]>,
 }
 
 impl Registry {
@@ -79,6 +81,38 @@ impl Registry {
         !self.extensions.is_empty()
     }
 
+    /// Has `pipeline`, given as text, run before the pass `name` wherever that is named.
+    pub fn insert_before(&mut self, name: &str, pipeline: &str) -> Result<(), PipelineError> {
+        self.insert(name, 0, pipeline)
+    }
+
+    /// Has `pipeline`, given as text, run after the pass `name` wherever that is named.
+    pub fn insert_after(&mut self, name: &str, pipeline: &str) -> Result<(), PipelineError> {
+        self.insert(name, 1, pipeline)
+    }
+
+    fn insert(&mut self, name: &str, side: usize, pipeline: &str) -> Result<(), PipelineError> {
+        self.require(name)?;
+        let steps = crate::text::parse(self, pipeline, 0)?;
+        self.neighbours.entry(name.to_owned()).or_default()[side].extend(steps);
+        Ok(())
+    }
+
+    /// Has `pipeline`, given as text, run in place of the pass `name` wherever that is named. It may name that pass.
+    pub fn replace(&mut self, name: &str, pipeline: &str) -> Result<(), PipelineError> {
+        self.insert_before(name, pipeline)?;
+        self.add_pipeline(name, |parameters| {
+            parameters.rest();
+            Ok(String::new())
+        });
+        Ok(())
+    }
+
+    /// Makes the name of a pass stand for nothing.
+    pub fn disable(&mut self, name: &str) -> Result<(), PipelineError> {
+        self.replace(name, "")
+    }
+
     /// All names, in alphabetical order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.entries.keys().map(String::as_str)
@@ -115,6 +149,10 @@ impl Registry {
             (None, "require" | "invalidate") => return Ok(Vec::new()),
             (None, _) if self.absent.contains(name) => return Ok(Vec::new()),
             (None, _) => return Err(self.unknown(name)),
+        };
+        let steps = match self.neighbours.get(name) {
+            Some([before, after]) => [before.as_slice(), &steps, after].concat(),
+            None => steps,
         };
         parameters.rest().first().map_or(Ok(steps), |extra| Err(refuse(format!("it has no parameter '{extra}'"))))
     }

@@ -26,6 +26,7 @@ pub struct Runner<'a> {
     observers: Vec<&'a dyn Observer>,
     progress: Option<&'a Progress>,
     warn: Option<Warn<'a>>,
+    facts: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
 type Warn<'a> = &'a (dyn Fn(&str) + Sync);
@@ -46,6 +47,11 @@ impl<'a> Runner<'a> {
         self.warn = Some(warn);
     }
 
+    /// Makes a fact available to every pass, as if one had published it.
+    pub fn provide<T: Any + Send + Sync>(&mut self, fact: Arc<T>) {
+        self.facts.push(fact);
+    }
+
     /// Runs a pipeline. If several functions fail, the error is the same one at any number of threads.
     pub fn run(&self, pipeline: &Pipeline, module: &mut Module) -> PassResult {
         let run = Run {
@@ -58,7 +64,7 @@ impl<'a> Runner<'a> {
             registry: &pipeline.registry,
             size_limit: GROWTH_FACTOR * size_of_module(module) + GROWTH_ALLOWANCE,
             parsed: Default::default(),
-            facts: RwLock::default(),
+            facts: RwLock::new(self.facts.clone()),
             idle_scratch: Mutex::default(),
         };
         let mut cx = ModuleContext::new(&run, module);

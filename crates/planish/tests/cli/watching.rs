@@ -85,7 +85,7 @@ fn a_pass_at_an_extension_point_runs_at_every_level() {
         let said = says(&format!("-O{level} -passes-ep-optimizer-last=no-op-function -debug-pass-manager"));
         assert_eq!(said.matches("no-op-function on outer").count(), 1);
         assert!(said.ends_with("Running pass: no-op-function on outer\n"), "{said}");
-        for point in planish::pass::ExtensionPoint::ALL {
+        for point in planish::pass::ExtensionPoint::ALL.iter().filter(|point| !point.is_in_code_generator()) {
             let flags = format!("opt -O{level} -print-pipeline-passes -passes-ep-{}=licm<marked>", point.name());
             assert!(Folder::new().prints(&flags).contains("licm<marked>"), "{point:?} at -O{level}");
         }
