@@ -9,8 +9,14 @@ use std::{env, fs, io};
 
 /// What defines the data that a plugin and its host share, from this crate's folder. In a registry the other crates are
 /// not found here, but there the version alone fixes them.
-const SHARED_SOURCES: [&str; 5] =
-    ["../planish-ir/src", "../planish-analysis/src", "../planish-pass/src", "../../Cargo.toml", "src/plugin"];
+const SHARED_SOURCES: [&str; 6] = [
+    "../planish-ir/src",
+    "../planish-analysis/src",
+    "../planish-pass/src",
+    "../planish-codegen/src",
+    "../../Cargo.toml",
+    "src/plugin",
+];
 
 fn main() -> io::Result<()> {
     let variable = |name| env::var(name).expect("cargo sets this for a build script");

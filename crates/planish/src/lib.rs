@@ -4,6 +4,7 @@
 //! |---|---|
 //! | write a pass | the [`prelude`], [`pass`] for the kinds, and the [`rules`] that the compiler enforces |
 //! | inspect, build and edit IR | [`ir`], [`pattern`], [`analysis`], [`loops`] |
+//! | compile for a GPU | [`ptx::compile`], and [`codegen`] for passes and hooks in the code generator |
 //! | run it | [`run_with`] for a tool of your own, [`plugin!`] for a plugin, [`run_on_text`] in a test |
 //!
 //! `planish new NAME` makes a crate with all three. This crate also reads, verifies and writes modules in either format, and knows the
@@ -36,6 +37,7 @@ pub mod pattern;
 mod pipelines;
 pub mod plugin;
 pub mod prelude;
+pub mod ptx;
 mod registry;
 pub mod rules;
 mod source;
@@ -48,6 +50,7 @@ pub use formats::{Format, WriteOptions, read, write};
 pub use mimalloc::MiMalloc as Allocator;
 pub use pipelines::OptLevel;
 pub use planish_analysis as analysis;
+pub use planish_codegen as codegen;
 pub use planish_compat::{Dialect, strip_debug_info};
 pub use planish_ir as ir;
 pub use planish_loops as loops;

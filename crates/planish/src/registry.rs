@@ -193,6 +193,7 @@ pub fn registry() -> Registry {
         let reflect = planish_gpu::Reflect::from_parameters(parameters)?;
         Ok(Step::module("nvvm-reflect", move |cx: &mut ModuleContext<'_>| reflect.run(cx)))
     });
+    planish_codegen::register(&mut registry);
     planish_instrument::register(&mut registry);
     add_module_passes(&mut registry);
     registry.add_with("print", inspect::print);

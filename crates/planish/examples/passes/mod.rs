@@ -2,11 +2,14 @@
 
 mod block_weights;
 mod count_calls;
+mod gc_roots;
 mod loop_census;
 mod mistakes;
+mod register_counts;
 mod replace_calls;
 mod trace;
 
+use planish::codegen::{emitter_step, machine_module_step};
 use planish::prelude::*;
 
 pub fn register(passes: &mut Registry) {
@@ -18,5 +21,7 @@ pub fn register(passes: &mut Registry) {
         let limit = parameters.value("limit")?.unwrap_or(u64::MAX);
         Ok(Step::function("weigh", move |cx| block_weights::weigh(cx, limit)))
     });
+    passes.add(machine_module_step("register-counts", register_counts::list));
+    passes.add(emitter_step("gc-roots", gc_roots::RootTable));
     mistakes::register(passes);
 }

@@ -70,6 +70,11 @@ impl FileOptions {
         if !(self.text || self.force || self.disable_output) {
             Output::named(&self.output).refuse_terminal()?;
         }
+        self.fetch(paths)
+    }
+
+    /// The same, for a command whose result is always text.
+    pub(super) fn fetch(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Source>> {
         let open = |path: &Path| Source::open(path).with_context(|| format!("cannot read '{}'", path.display()));
         let sources = paths.iter().map(|path| open(path.as_ref())).collect::<Result<Vec<_>>>()?;
         threads::start(self.threads, sources.iter().map(|source| source.bytes().len()).sum())?;
@@ -109,6 +114,14 @@ impl FileOptions {
             max_name_size: self.non_global_value_max_name_size,
         };
         timed(timings, "(write)", || Output::named(&self.output).write(|out| crate::write(module, &options, out)))
+    }
+
+    /// Writes text where the flags say.
+    pub(super) fn store_text(&self, text: &str, timings: &Timings) -> Result<()> {
+        if self.disable_output {
+            return Ok(());
+        }
+        timed(timings, "(write)", || Output::named(&self.output).write(|out| out.write_all(text.as_bytes())))
     }
 
     fn discard_names(&self, module: &mut Module) {

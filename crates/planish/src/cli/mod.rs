@@ -4,6 +4,7 @@ mod cc;
 mod files;
 mod jobserver;
 mod link;
+mod llc;
 mod new;
 mod opt;
 mod output;
@@ -32,6 +33,8 @@ use crate::InvalidModule;
 enum Tool {
     /// Optimise a module, as LLVM's `opt` does
     Opt(Box<opt::Options>),
+    /// Compile a module to PTX, as LLVM's `llc` does
+    Llc(Box<llc::Options>),
     /// Link modules into one, as `llvm-link` does
     Link(link::Options),
     /// Compile C, as clang does
@@ -69,6 +72,7 @@ fn run(words: Vec<OsString>, mut passes: Passes) -> anyhow::Result<()> {
     let arguments = spelling::normalise(&command, &passes.registry, words);
     match Tool::from_arg_matches(&command.get_matches_from(arguments)).unwrap_or_else(|error| error.exit()) {
         Tool::Opt(options) => options.run(&passes),
+        Tool::Llc(options) => options.run(&passes),
         Tool::Link(options) => options.run(),
         Tool::New(options) => options.run(),
         Tool::Cc | Tool::Cxx => anyhow::bail!("`cc` or `c++` must be the first argument"),

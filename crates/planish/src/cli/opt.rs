@@ -12,10 +12,10 @@ use super::output::Output;
 use super::passes::Passes;
 use super::pipeline::PipelineOptions;
 use super::target::TargetOptions;
-use super::watch::{WatchOptions, time_report};
+use super::watch::WatchOptions;
 use super::{progress, reproducer, say};
+use crate::Source;
 use crate::plugin::Plugin;
-use crate::{Source, VerifyEach};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -29,9 +29,6 @@ pub(super) struct Options {
     /// Load the passes of a plugin
     #[arg(long, visible_alias = "load", value_name = "FILE")]
     load_pass_plugin: Vec<String>,
-    /// Verify after every pass
-    #[arg(long)]
-    verify_each: bool,
     /// List the passes, and stop
     #[arg(long)]
     print_passes: bool,
@@ -42,9 +39,6 @@ pub(super) struct Options {
     target: TargetOptions,
     #[command(flatten)]
     watch: WatchOptions,
-    /// Report the time that each pass takes
-    #[arg(long)]
-    time_passes: bool,
 }
 
 impl Options {
@@ -64,17 +58,9 @@ impl Options {
     /// Reads, optimises and writes the module.
     pub(super) fn transform(&self, registry: &Registry, plugins: &[Plugin]) -> Result<Module> {
         let pipeline = self.pipeline.build(registry)?;
-        let (start, timings, watchers) = (Instant::now(), Timings::default(), self.watch.watchers(registry)?);
-        let (progress, mut runner) = (Progress::default(), Runner::default());
+        let (start, timings, watchers) = (Instant::now(), Timings::default(), self.watch.watchers(registry, None)?);
+        let (progress, mut runner) = (Progress::default(), self.watch.runner(&watchers, &timings));
         runner.track(&progress);
-        runner.on_warning(&|message| say(format_args!("planish: warning: {message}")));
-        if self.time_passes {
-            runner.observe(&timings);
-        }
-        watchers.iter().for_each(|watcher| runner.observe(&**watcher));
-        if self.verify_each {
-            runner.observe(&VerifyEach);
-        }
 
         let mut source = timed(&timings, "(fetch)", || self.files.open(&[&self.input]))?.remove(0);
         plugins.iter().for_each(Plugin::match_threads);
@@ -93,9 +79,7 @@ impl Options {
             return Err(error);
         }
         self.files.store(&mut module, &timings)?;
-        if self.time_passes {
-            say(time_report(&timings, start.elapsed()));
-        }
+        self.watch.report_times(&timings, start);
         Ok(module)
     }
 

@@ -24,7 +24,7 @@ pub(super) struct PipelineOptions {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', hide_short_help = true)]
     internalize_public_api_list: Vec<glob::Pattern>,
     #[command(flatten)]
-    extensions: Extensions,
+    extensions: Extensions<false>,
 }
 
 impl PipelineOptions {
@@ -39,9 +39,7 @@ impl PipelineOptions {
         if !self.internalize_public_api_list.is_empty() {
             crate::registry::add_internalize(&mut registry, self.internalize_public_api_list.clone());
         }
-        for (point, text) in &self.extensions.0 {
-            registry.extend(*point, text).with_context(|| format!("in -{}", flag_of(*point)))?;
-        }
+        self.extensions.add_to(&mut registry)?;
         let standard = self.level.as_ref().map(|level| format!("default<O{level}>"));
         let parts: Vec<&str> = self.pass.iter().chain(&self.passes).chain(&standard).map(String::as_str).collect();
         let text = parts.join(",");
@@ -58,17 +56,29 @@ impl PipelineOptions {
     }
 }
 
-/// The `-passes-ep-*` flags, one for each extension point.
-#[derive(Default)]
-struct Extensions(Vec<(ExtensionPoint, String)>);
+/// The `-passes-ep-*` flags, one for each extension point of the optimiser or else of the code generator.
+pub(super) struct Extensions<const IN_CODE_GENERATOR: bool>(Vec<(ExtensionPoint, String)>);
+
+impl<const IN_CODE_GENERATOR: bool> Extensions<IN_CODE_GENERATOR> {
+    fn points() -> impl Iterator<Item = ExtensionPoint> {
+        ExtensionPoint::ALL.iter().copied().filter(|point| point.is_in_code_generator() == IN_CODE_GENERATOR)
+    }
+
+    pub(super) fn add_to(&self, registry: &mut Registry) -> Result<()> {
+        let mut all = self.0.iter();
+        all.try_for_each(|(point, text)| {
+            registry.extend(*point, text).with_context(|| format!("in -{}", flag_of(*point)))
+        })
+    }
+}
 
 fn flag_of(point: ExtensionPoint) -> String {
     format!("passes-ep-{}", point.name())
 }
 
-impl clap::Args for Extensions {
+impl<const IN_CODE_GENERATOR: bool> clap::Args for Extensions<IN_CODE_GENERATOR> {
     fn augment_args(command: Command) -> Command {
-        command.args(ExtensionPoint::ALL.iter().map(|&point| {
+        command.args(Self::points().map(|point| {
             let help = format!("Add passes over a {} or less at this extension point", point.level());
             let flag = Arg::new(flag_of(point)).long(flag_of(point)).value_name("PIPELINE");
             flag.action(ArgAction::Append).hide_short_help(true).help(help)
@@ -80,10 +90,10 @@ impl clap::Args for Extensions {
     }
 }
 
-impl clap::FromArgMatches for Extensions {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Extensions, clap::Error> {
+impl<const IN_CODE_GENERATOR: bool> clap::FromArgMatches for Extensions<IN_CODE_GENERATOR> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let texts = |point| matches.get_many::<String>(&flag_of(point)).into_iter().flatten();
-        let all = ExtensionPoint::ALL.iter().flat_map(|&point| texts(point).map(move |text| (point, text.clone())));
+        let all = Self::points().flat_map(|point| texts(point).map(move |text| (point, text.clone())));
         Ok(Extensions(all.collect()))
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use anyhow::Result;
+use planish_codegen::Compilation;
 use planish_ir::{Body, GlobalId, Module};
 use planish_pass::{Event, Observer, Outcome, PassResult, Registry, Unit};
 use planish_text::{function_to_string, module_to_string, module_with_bodies_to_string};
@@ -47,7 +48,11 @@ enum Style {
 }
 
 impl PrintOptions {
-    pub(super) fn watcher(&self, registry: &Registry) -> Result<Option<Printer<'_>>> {
+    pub(super) fn watcher<'a>(
+        &'a self,
+        registry: &Registry,
+        compilation: Option<&'a Compilation>,
+    ) -> Result<Option<Printer<'a>>> {
         let mut named = self.print_before.iter().chain(&self.print_after);
         named.clone().try_for_each(|name| registry.require(name))?;
         let is_wanted = self.print_before_all
@@ -55,12 +60,18 @@ impl PrintOptions {
             || self.print_changed.is_some()
             || self.debug_pass_manager
             || named.next().is_some();
-        Ok(is_wanted.then(|| Printer { options: self, before: Mutex::default(), bodies: Mutex::default() }))
+        Ok(is_wanted.then(|| Printer {
+            options: self,
+            compilation,
+            before: Mutex::default(),
+            bodies: Mutex::default(),
+        }))
     }
 }
 
 pub(super) struct Printer<'a> {
     options: &'a PrintOptions,
+    compilation: Option<&'a Compilation>,
     /// The text as each of the running passes found it.
     before: Mutex<Vec<Option<String>>>,
     /// For `-print-module-scope`, copies of the bodies that have been lent out to function passes.
@@ -71,7 +82,16 @@ impl Printer<'_> {
     /// The functions of a unit that pass the filter, or `None` if there are none.
     fn text(&self, unit: Unit<'_>) -> Option<String> {
         let filter = &self.options.filter_print_funcs;
+        let machine_code = |m: &Module, id| {
+            let is_shown = filter.is_empty() || filter.contains(&m.name_of(id).into());
+            self.compilation.filter(|_| is_shown)?.describe(m, id)
+        };
+        let selected: String = match unit {
+            Unit::Module(m) => m.defined_functions().filter_map(|id| machine_code(m, id)).collect(),
+            Unit::Function { module, id, .. } => machine_code(module, id).unwrap_or_default(),
+        };
         let text = match unit {
+            _ if !selected.is_empty() => selected,
             Unit::Module(m) if filter.is_empty() || self.options.print_module_scope => module_to_string(m),
             Unit::Module(m) => {
                 let functions = filter.iter().filter_map(|name| m.global_named(name));
@@ -137,7 +157,9 @@ impl Observer for Printer<'_> {
         if self.options.print_after_all || lists(&self.options.print_after, event.pass) {
             dump("After", event, self.text(event.unit));
         }
-        if let Some(style) = self.options.print_changed.filter(|_| outcome.has_changed != Some(false)) {
+        // The outcome tells only of the IR, not of machine code.
+        let may_have_changed = outcome.has_changed != Some(false) || self.compilation.is_some();
+        if let Some(style) = self.options.print_changed.filter(|_| may_have_changed) {
             let old = lock(&self.before)[event.depth].take().unwrap_or_default();
             let new = self.text(event.unit).filter(|new| *new != old);
             let shown = new.map(|new| match style {

@@ -1,0 +1,135 @@
+//! Branches, and the copies that stand for phis.
+//!
+//! Each phi has registers of its own, which every predecessor writes and only the phi reads. So no copy can clobber a
+//! live value and no edge needs splitting. `ptxas` rebuilds SSA form, in which the copies vanish.
+
+use planish_codegen::{Guard, MachineBlock, Operand, Role};
+use planish_ir::{Block, Inst, MdKind, Opcode, Predicate};
+use planish_pass::PassResult;
+
+use super::{Selector, Word, Words};
+use crate::{layout, unsupported};
+
+/// A `switch` is halved until it has at most this many cases, which are then tried in turn.
+const LINEAR_CASES: usize = 3;
+
+struct Case {
+    value: Words,
+    target: MachineBlock,
+}
+
+impl Selector<'_> {
+    pub(super) fn terminator(&mut self, inst: Inst) -> PassResult {
+        let (body, block) = (self.body, self.block);
+        match (body.opcode(inst), body.operands(inst)) {
+            (Opcode::Ret, result) => return self.return_value(result.first().copied()),
+            // Without this, `ptxas` would take control to fall into the next block.
+            (Opcode::Unreachable, _) => drop(self.emit(Role::Effect, "exit", &[])),
+            (Opcode::Br, condition) => {
+                self.feed_phis()?;
+                if let &[condition] = condition {
+                    let condition = self.word(condition)?;
+                    self.jump_if(condition, self.entrance(body.successor(block, 0)));
+                }
+                self.jump(self.entrance(body.successor(block, condition.len())));
+            }
+            (Opcode::Switch, operands) => {
+                self.feed_phis()?;
+                let mut cases = Vec::new();
+                for (&value, edge) in operands.iter().zip(body.successors(block)).skip(1) {
+                    cases.push(Case { value: self.words(value)?, target: self.entrance(edge.block) });
+                }
+                cases.sort_by_cached_key(|case| Vec::from_iter(case.value.iter().rev().map(|word| word.as_constant())));
+                let value = self.words(operands[0])?;
+                self.search(&value, &cases, self.entrance(body.successor(block, 0)));
+            }
+            (opcode, _) => return Err(unsupported(format_args!("the instruction '{}'", opcode.name()))),
+        }
+        Ok(())
+    }
+
+    fn entrance(&self, block: Block) -> MachineBlock {
+        self.blocks[block][0]
+    }
+
+    fn jump(&mut self, target: MachineBlock) {
+        self.emit(Role::Jump, "bra.uni", &[Operand::Block(target)]);
+    }
+
+    fn jump_if(&mut self, condition: Word, target: MachineBlock) {
+        let guard = self.in_register(condition).as_register().map(|register| Guard { register, expected: true });
+        self.emit(Role::Jump, "bra", &[Operand::Block(target)]).guard = guard;
+    }
+
+    /// A binary search of sorted cases.
+    fn search(&mut self, value: &[Word], cases: &[Case], default: MachineBlock) {
+        if cases.len() <= LINEAR_CASES {
+            for case in cases {
+                let matches = self.compare(Predicate::Eq, value, &case.value);
+                self.jump_if(matches, case.target);
+                self.continue_in_new_block(None);
+            }
+            return self.jump(default);
+        }
+        let ((lower, upper), upper_block) = (cases.split_at(cases.len() / 2), self.function.blocks.push(Vec::new()));
+        let is_upper = self.compare(Predicate::Uge, value, &upper[0].value);
+        self.jump_if(is_upper, upper_block);
+        self.continue_in_new_block(None);
+        self.search(value, lower, default);
+        self.continue_in_new_block(Some(upper_block));
+        self.search(value, upper, default);
+    }
+
+    fn continue_in_new_block(&mut self, block: Option<MachineBlock>) {
+        self.current = block.unwrap_or_else(|| self.function.blocks.push(Vec::new()));
+        self.blocks[self.block].push(self.current);
+    }
+
+    fn inputs_of(&mut self, phi: Inst) -> PassResult<Words> {
+        if !self.phi_inputs.contains_key(&phi) {
+            let inputs =
+                layout::packed_widths(self.m, self.body.ty(phi))?.into_iter().map(|it| self.fresh(it)).collect();
+            self.phi_inputs.insert(phi, inputs);
+        }
+        Ok(self.phi_inputs[&phi].clone())
+    }
+
+    fn feed_phis(&mut self) -> PassResult {
+        let mut edges = smallvec::SmallVec::<[_; 2]>::from_slice(self.body.successors(self.block));
+        edges.sort_by_key(|edge| edge.block);
+        edges.dedup_by_key(|edge| edge.block);
+        for (phi, index) in edges.iter().flat_map(|edge| self.body.phis(edge.block).map(|phi| (phi, edge.index))) {
+            let value = self.body.operand(phi, index as usize);
+            if !value.is_undef_or_poison() {
+                let (inputs, words) = (self.inputs_of(phi)?, self.packed(value)?);
+                inputs.into_iter().zip(words).for_each(|(input, word)| self.copy(input, word));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn phi(&mut self, phi: Inst) -> PassResult<Words> {
+        let mut words = self.inputs_of(phi)?;
+        for word in &mut words {
+            let input = std::mem::replace(word, self.fresh(word.width));
+            self.copy(*word, input);
+        }
+        self.unpacked(&words, self.body.ty(phi))
+    }
+
+    /// Tells `ptxas` not to unroll a loop that the IR says not to.
+    pub(super) fn mark_loop_header(&mut self) {
+        let (m, body) = (self.m, self.body);
+        let forbids = |&hint: &_| match *m.md_operands(hint) {
+            [name] => m.as_md_bytes(name) == Some(b"llvm.loop.unroll.disable"),
+            [name, count] => m.as_md_bytes(name) == Some(b"llvm.loop.unroll.count") && m.as_md_u64(count) == Some(1),
+            _ => false,
+        };
+        let latches =
+            body.predecessors(self.block).iter().filter(|edge| self.dominators.dominates(self.block, edge.block));
+        let mut hints = latches.filter_map(|edge| body.attached(m, body.terminator(edge.block), MdKind::LOOP));
+        if hints.any(|id| m.md_operands(id).iter().any(forbids)) {
+            self.emit(Role::Effect, ".pragma \"nounroll\"", &[]);
+        }
+    }
+}

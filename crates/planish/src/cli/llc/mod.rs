@@ -1,0 +1,77 @@
+//! `planish llc`.
+
+mod edits;
+mod target;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use planish_codegen::Compilation;
+use planish_ir::Module;
+use planish_pass::Timings;
+
+use self::edits::EditOptions;
+use self::target::TargetOptions;
+use super::files::{FileOptions, timed};
+use super::passes::Passes;
+use super::watch::WatchOptions;
+use crate::plugin::Plugin;
+use crate::{OptLevel, ptx};
+
+#[derive(clap::Args)]
+#[group(id = "llc")]
+pub(super) struct Options {
+    /// Text or bitcode from LLVM 14 to 22; `-` is standard input
+    #[arg(default_value = "-")]
+    input: PathBuf,
+    /// How hard to optimise; every level but 0 runs the same passes
+    #[arg(short = 'O', default_value = "2", value_parser = |level: &str| format!("O{level}").parse::<OptLevel>())]
+    #[arg(overrides_with = "level")]
+    level: OptLevel,
+    #[command(flatten)]
+    files: FileOptions,
+    /// Load the passes of a plugin
+    #[arg(long, visible_alias = "load", value_name = "FILE")]
+    load_pass_plugin: Vec<String>,
+    /// Spell out the pipeline, and stop
+    #[arg(long)]
+    print_pipeline_passes: bool,
+    #[command(flatten)]
+    target: TargetOptions,
+    #[command(flatten)]
+    edits: EditOptions,
+    #[command(flatten)]
+    watch: WatchOptions,
+}
+
+impl Options {
+    pub(super) fn run(&self, passes: &Passes) -> Result<()> {
+        let (start, timings, registry) = (Instant::now(), Timings::default(), self.edits.registry(&passes.registry)?);
+        let mut source = timed(&timings, "(fetch)", || self.files.fetch(&[&self.input]))?.remove(0);
+        passes.plugins.iter().for_each(Plugin::match_threads);
+        let mut module = self.files.load(&mut source, &timings)?;
+        let options = self.target.apply(&mut module)?;
+        let (compilation, elements) = ptx::plan(&module, self.level, options)?;
+        let pipeline = registry.parse(&self.edits.up_to_stop(&elements)?.join(","))?;
+        if self.print_pipeline_passes {
+            return self.files.store_text(&format!("{pipeline}\n"), &timings);
+        }
+
+        let watchers = self.watch.watchers(&registry, Some(&compilation))?;
+        watchers.iter().for_each(|watcher| watcher.begin(&module));
+        let outcome = compilation.run(self.watch.runner(&watchers, &timings), &pipeline, &mut module);
+        watchers.iter().try_for_each(|watcher| watcher.finish(&module))?;
+        self.files.store_text(&outcome?.unwrap_or_else(|| unfinished(&compilation, &module)), &timings)?;
+        self.watch.report_times(&timings, start);
+        // Freeing the module would only delay the exit.
+        std::mem::forget(module);
+        Ok(())
+    }
+}
+
+/// What a pipeline that stops short has made: machine code, or before selection the IR.
+fn unfinished(compilation: &Compilation, m: &Module) -> String {
+    let machine_code: String = m.defined_functions().filter_map(|id| compilation.describe(m, id)).collect();
+    if machine_code.is_empty() { planish_text::module_to_string(m) } else { machine_code }
+}

@@ -1,0 +1,54 @@
+//! Compiling a module to PTX, for NVIDIA's GPUs.
+//!
+//! ```
+//! use planish::{Source, ptx};
+//!
+//! let source = Source::new("fill.ll", "define ptx_kernel void @fill(ptr %p) { store i32 42, ptr %p ret void }");
+//! let mut module = planish::read(&source)?;
+//! let options = ptx::Options { processor: Some("sm_90".parse()?), ..Default::default() };
+//! let text = ptx::compile(&mut module, planish::OptLevel::O2, options)?;
+//! assert!(text.contains(".visible .entry fill("));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::sync::Arc;
+
+use planish_codegen::Compilation;
+use planish_ir::Module;
+pub use planish_nvptx::{Contraction, Division, Nvptx, Options, Processor, Version};
+use planish_pass::{PassError, PassResult, Registry, Runner};
+
+use crate::OptLevel;
+
+/// Compiles a valid module, as `planish llc` does. The module is left as the code generator's passes made it.
+pub fn compile(m: &mut Module, level: OptLevel, options: Options) -> PassResult<String> {
+    compile_with(&crate::registry(), m, level, options)
+}
+
+/// The same, with the passes, extensions and replacements of a registry.
+pub fn compile_with(registry: &Registry, m: &mut Module, level: OptLevel, options: Options) -> PassResult<String> {
+    let (compilation, passes) = plan(m, level, options)?;
+    let pipeline = registry.parse(&passes.join(",")).map_err(PassError::new)?;
+    compilation.run(Runner::default(), &pipeline, m)?.ok_or_else(|| PassError::new("the pass 'emit' has not run"))
+}
+
+/// The compilation of a module, and the elements of its pipeline's text.
+pub(crate) fn plan(m: &Module, level: OptLevel, options: Options) -> PassResult<(Arc<Compilation>, Vec<String>)> {
+    let target = Nvptx::new(options, m)?;
+    let preparation = preparation(&target, level);
+    let passes =
+        planish_codegen::pipeline(preparation.split(',').map(str::trim)).into_iter().map(str::to_owned).collect();
+    Ok((Compilation::new(target), passes))
+}
+
+/// The IR passes that precede selection, as a flat list.
+fn preparation(target: &Nvptx, level: OptLevel) -> String {
+    let reflect = format!("nvvm-reflect<__CUDA_ARCH={}>", 10 * target.processor().number());
+    match level {
+        OptLevel::O0 => format!("{reflect}, nvptx-lower-aggr-copies"),
+        _ => format!(
+            "{reflect}, alloca-hoisting, sroa, nvptx-lower-args, nvptx-lower-aggr-copies, infer-address-spaces,
+             nvptx-tag-invariant-loads, separate-const-offset-from-gep, load-store-vectorizer"
+        ),
+    }
+}
