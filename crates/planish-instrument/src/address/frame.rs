@@ -27,6 +27,8 @@ const SMALLEST_FAKE_FRAME: u64 = 64;
 const LARGEST_CLASS: u32 = 10;
 /// Up to this class a frame is given back with no call of the runtime.
 const LARGEST_INLINE_CLASS: u32 = 4;
+/// With more variables than this, a frame's shadow is cleared as a whole, so that each return stays short.
+const MAX_CLEARED_SINGLY: usize = 16;
 
 struct Frame {
     layout: Layout,
@@ -156,9 +158,11 @@ impl Frame {
 
     /// Gives the frame up: a real one with a clear shadow, a fake one poisoned.
     fn retire(&self, builder: &mut Builder<'_>) {
-        let clear = |builder: &mut Builder<'_>| {
-            let stripes = self.layout.stripes().into_iter().map(|stripe| Stripe { byte: 0, ..stripe });
-            paint(builder, self.shadow, 0, stripes);
+        let clear = |builder: &mut Builder<'_>| match self.layout.slots.len() {
+            ..=MAX_CLEARED_SINGLY => {
+                paint(builder, self.shadow, 0, self.layout.stripes().into_iter().map(|it| Stripe { byte: 0, ..it }));
+            }
+            _ => paint(builder, self.shadow, 0, [Stripe::new(0, self.layout.size / GRANULE)]),
         };
         builder.store(builder.word(RETIRED_MARK), self.start, word_align());
         let Some((class, address)) = self.fake else { return clear(builder) };

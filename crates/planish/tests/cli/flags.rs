@@ -68,7 +68,9 @@ fn every_listed_pass_runs_on_its_own() {
     let folder = Folder::new();
     let listing = folder.prints("opt -print-passes");
     assert!(listing.lines().any(|name| name == "verify"), "{listing}");
-    for name in listing.lines().filter(|name| folder.planish(&format!("opt -p {name} -S")).run().is_ok()) {
+    // These two need a runtime, and the tests of instrumentation link it.
+    let names = listing.lines().filter(|name| !["asan", "sancov-module"].contains(name));
+    for name in names.filter(|name| folder.planish(&format!("opt -p {name} -S")).run().is_ok()) {
         let optimised = folder
             .planish(&format!("opt -passes={name} -internalize-public-api-list=main -verify-each -S primes.ll"))
             .run()

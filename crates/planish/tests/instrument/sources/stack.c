@@ -142,7 +142,13 @@ APART static long real_frame(long index) {
     return small[index] + large[index];
 }
 
+#define FOUR(name) char name##0[9] = {0}, name##1[9] = {0}, name##2[9] = {0}, name##3[9] = {0}; \
+    use(name##0[index] + name##1[index] + name##2[index] + name##3[index])
+
+APART static void crowded_frame(long index) { FOUR(a); FOUR(b); FOUR(c); FOUR(d); FOUR(e); }
+
 CLEAN(frames_leave_no_poison) {
+    crowded_frame(number(8));
     if (real_frame(number(0)) != 3) abort();
     sweep_stack();
 }
