@@ -190,6 +190,12 @@ impl<'a> Induction<'a> {
         })
     }
 
+    /// A phi that is what a counter was in the iteration before, and starts one step before the counter does.
+    fn follower(&mut self, first: Value, next: Value, reading: Option<Reading>, depth: u32) -> Option<Affine> {
+        let (first, next) = (self.evolve(first, reading, depth)?, self.evolve(next, reading, depth)?);
+        (first.start.plus(&next.step)? == next.start).then_some(Affine { step: next.step, ..first })
+    }
+
     /// A phi of the header to which each iteration adds the same. If an addition wraps against its flags, the phi is
     /// poison from then on, so the flags alone make the form exact.
     fn recurrence(&mut self, phi: Inst, reading: Option<Reading>, depth: u32) -> Option<Affine> {
@@ -210,6 +216,9 @@ impl<'a> Induction<'a> {
                     let added = Some(operands[1 - varying]).filter(|&added| self.is_invariant(added))?;
                     let sign = if operation.opcode == Opcode::Sub { -1 } else { 1 };
                     (operands[varying], self.evolve(added, reading, depth)?, sign)
+                }
+                Opcode::ZExt | Opcode::SExt if next == self.first_and_next(phi).1 => {
+                    return self.follower(first, next, reading, depth);
                 }
                 _ => return None,
             };

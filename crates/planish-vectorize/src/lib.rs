@@ -12,6 +12,8 @@ mod lane_op;
 mod loops;
 mod narrow;
 mod reducer;
+mod slp;
 mod vectors;
 
 pub use loops::vectorise_loops;
+pub use slp::vectorise_straight_code;

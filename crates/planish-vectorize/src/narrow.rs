@@ -4,6 +4,7 @@
 //! read, or for its whole range, in which case extending it gives the true value back.
 
 use planish_analysis::value_facts::{Range, ValueFacts};
+use planish_induction::Reading;
 use planish_ir::{Flags, Int, Intrinsic, Opcode, SecondaryMap, Type};
 use smallvec::SmallVec;
 
@@ -107,9 +108,44 @@ impl<S> Narrower<'_, '_, S> {
             Kind::Special(_) => (None, width),
         };
         let range = range.unwrap_or(Range::full(width));
+        if let Some((operands, choice)) = self.saturation(id, width) {
+            self.graph[id].operands = operands[..].into();
+            self.facts[id] = Facts { range: Some(range), natural: choice.width, wanted: 0, choice: Some(choice) };
+            return;
+        }
         let holds = |&bits: &u32| bits >= floor && (fits(range, bits, false) || fits(range, bits, true));
         let natural = WIDTHS.into_iter().find(holds).map_or(width, |bits| bits.min(width));
         self.facts[id] = Facts { range: Some(range), natural, ..Facts::default() };
+    }
+
+    /// The operands of a sum or difference that a node clamps to the limits of a narrower type, and how to do both at once.
+    fn saturation(&self, id: NodeId, full: u32) -> Option<([NodeId; 2], Choice)> {
+        use Intrinsic::*;
+        let is_non_negative = |id: NodeId| self.facts[id].range.is_some_and(Range::is_non_negative);
+        let (mut inner, mut limits) = (id, (i128::MIN, i128::MAX));
+        while let Some(Action::Builtin(which @ (SMin | SMax | UMin))) = self.graph.as_op(inner).map(|op| op.action) {
+            let [value, limit] = self.graph[inner].operands[..].try_into().ok()?;
+            let is_signed = which != UMin || (is_non_negative(value) && is_non_negative(limit));
+            let limit = self.graph.as_int(limit).filter(|_| is_signed && self.facts[inner].choice.is_none())?.signed();
+            limits = if which == SMax { (limits.0.max(limit), limits.1) } else { (limits.0, limits.1.min(limit)) };
+            inner = value;
+        }
+        let op = self.graph.as_op(inner).filter(|op| inner != id && (op.is(Opcode::Add) || op.is(Opcode::Sub)))?;
+        let operands: [NodeId; 2] = self.graph[inner].operands[..].try_into().ok()?;
+        let (least, greatest) = self.facts[inner].range?.bounds(true);
+        let clipped = |(low, high): (i128, i128)| (low.max(least.signed()), high.min(greatest.signed()));
+        let kinds = [(8, true), (8, false), (16, true), (16, false)];
+        let (width, signed) = kinds.into_iter().find(|&(width, signed)| {
+            let is_small = |&it: &NodeId| {
+                self.facts[it].natural <= width && self.facts[it].range.is_some_and(|it| fits(it, width, signed))
+            };
+            width < full
+                && operands.iter().all(is_small)
+                && clipped(limits) == clipped(Reading::signed_if(signed).limits(width))
+        })?;
+        let intrinsic = [[USubSat, UAddSat], [SSubSat, SAddSat]][usize::from(signed)][usize::from(op.is(Opcode::Add))];
+        (clipped(limits).0 <= clipped(limits).1)
+            .then_some((operands, Choice { op: Action::Builtin(intrinsic).into(), width }))
     }
 
     fn range_of(&self, op: LaneOp, operands: &[NodeId], width: u32) -> Option<Range> {
@@ -135,9 +171,17 @@ impl<S> Narrower<'_, '_, S> {
         })
     }
 
+    /// Whether saturating arithmetic has taken the place of all an operation's users.
+    fn is_unused(&self, id: NodeId) -> bool {
+        self.graph.as_op(id).is_some() && self.width(id).is_some() && self.facts[id].wanted == 0
+    }
+
     /// Settles how a node is computed, now that all its users have said what they read, and tells its operands.
     fn choose(&mut self, id: NodeId) {
-        let choice = self.graph.as_op(id).and_then(|op| self.choice_for(id, op));
+        if self.is_unused(id) {
+            return;
+        }
+        let choice = self.facts[id].choice.or_else(|| self.choice_for(id, self.graph.as_op(id)?));
         self.facts[id].choice = choice;
         for &operand in &self.graph[id].operands {
             let full = self.width(operand).unwrap_or_default();
@@ -197,7 +241,7 @@ impl<S> Narrower<'_, '_, S> {
     }
 
     fn rebuild(&mut self, id: NodeId) {
-        let (Some(op), ty) = (self.graph.as_op(id), self.graph[id].ty) else { return };
+        let (Some(op), ty) = (self.graph.as_op(id).filter(|_| !self.is_unused(id)), self.graph[id].ty) else { return };
         let Choice { op, width } = self.facts[id].choice.unwrap_or(Choice { op, width: u32::MAX });
         let ty = self.width(id).map_or(ty, |full| Type::int(full.min(width)));
         let operands = self.operands_at(id, width);

@@ -39,6 +39,11 @@ impl Reducer {
         Some(Reducer { op: op.with_flags(op.flags & Flags::FAST), horizontal })
     }
 
+    /// Whether it works on each bit by itself.
+    pub fn is_bitwise(self) -> bool {
+        matches!(self.op.action, Action::Plain(Opcode::And | Opcode::Or | Opcode::Xor))
+    }
+
     /// The reducer that can do the work of both.
     pub fn shared_with(self, other: Reducer) -> Option<Reducer> {
         let op = self.op.with_flags(self.op.flags & other.op.flags);

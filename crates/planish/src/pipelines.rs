@@ -129,7 +129,8 @@ impl Recipe {
     }
 
     fn vectorisation(self) -> &'static str {
-        let passes = "on-change(loop-vectorize, instcombine, simplifycfg, loop(licm))";
+        let passes = "on-change(loop-vectorize, instcombine, simplifycfg, loop(licm)),
+            on-change(slp-vectorizer, instcombine, loop(licm))";
         when(!matches!(self.level, OptLevel::O1 | OptLevel::Oz), passes)
     }
 

@@ -106,6 +106,7 @@ fn passes() -> Vec<Step> {
         Step::function("nvptx-lower-aggr-copies", infallible(planish_gpu::lower_copies)),
         Step::function("nvptx-split-bb-at-barrier", infallible(planish_gpu::split_at_barriers)),
         function("loop-vectorize", planish_vectorize::vectorise_loops),
+        function("slp-vectorizer", planish_vectorize::vectorise_straight_code),
         // Interprocedural.
         module("inferattrs", planish_ipo::annotate_library_functions),
         Step::call_graph("always-inline", Inliner { threshold: None }),

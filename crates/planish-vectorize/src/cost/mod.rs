@@ -7,7 +7,7 @@ use planish_analysis::{FunctionView, TargetFeatures};
 use planish_ir::{AttrKind, Module, Position, Symbol, Type};
 use planish_pass::FunctionContext;
 
-pub use self::operations::{Operands, Spread};
+pub use self::operations::Operands;
 
 pub type Cost = u32;
 

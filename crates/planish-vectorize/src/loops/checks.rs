@@ -16,7 +16,7 @@ pub fn write_checks(
     count: Value,
 ) -> Option<Value> {
     let limit = plan.count_limit().filter(|&limit| limit < plan.shape.max_trip_count);
-    if limit.is_none() && plan.assumptions.is_empty() && dependences.checks.is_empty() {
+    if limit.is_none() && !plan.has_assumptions() && dependences.checks.is_empty() {
         return None;
     }
     let last = b.arithmetic(Opcode::Add, count, b.int_like(count, -1));
@@ -24,6 +24,11 @@ pub fn write_checks(
     for assumption in &plan.assumptions {
         let wraps = wraps(b, assumption, last);
         fails = b.arithmetic(Opcode::Or, fails, wraps);
+    }
+    for (step, expected) in &plan.assumed_steps {
+        let step = step.expand(b, plan.shape.index_type);
+        let differs = b.test(Predicate::Ne, step, b.int_like(step, (*expected).into()));
+        fails = b.arithmetic(Opcode::Or, fails, differs);
     }
     for check in &dependences.checks {
         let streams = [check.streams.0, check.streams.1].map(|stream| &dependences.streams[stream]);

@@ -125,7 +125,7 @@ impl Dependences {
                     continue;
                 }
                 let (first, second) = if is_swapped { (later, earlier) } else { (earlier, later) };
-                found.separate(plan, f, [first, second], is_swapped)?;
+                found.separate(plan, f, [&first.enclosed(), &second.enclosed()], is_swapped)?;
             }
         }
         if found.checks.len() > MAX_CHECKS {
@@ -177,7 +177,7 @@ impl Dependences {
         if let Some(iterations) = (pair.nearest..self.max_lanes.into()).find(overlaps) {
             self.max_lanes = iterations as u32;
         }
-        if first.is_store != second.is_store && pair.stride.abs() == first.size {
+        if first.is_store != second.is_store && first.enclosure.is_none() && pair.stride.abs() == first.size {
             let since_store = if first.is_store { -distance } else { distance } / pair.stride;
             self.reloads.extend((1..FORWARDING_REACH).contains(&since_store).then_some((first.ty, since_store as u32)));
         }

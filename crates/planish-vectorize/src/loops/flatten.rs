@@ -3,33 +3,41 @@
 use std::rc::Rc;
 
 use planish_analysis::FunctionView;
-use planish_induction::{Affine, Induction};
-use planish_ir::{Align, Block, Edge, Effects, Flags, Inst, Intrinsic, Opcode, Predicate, Type, Value};
+use planish_induction::Induction;
+use planish_ir::{Block, Edge, Effects, Flags, Inst, Intrinsic, Opcode, Predicate, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::carried::{Cycle, close_cycles};
-use super::plan::{Access, Layout, Plan, Refusal, Shape, Step};
-use super::shape::{BlockSet, covers_all_paths, is_hint, onward};
+use super::plan::{Plan, Refusal, Shape, Step};
+use super::shape::{covers_all_paths, is_hint, onward};
 use crate::graph::{Graph, Kind, NodeId};
-use crate::lane_op::{Action, LaneOp, is_lane_type, is_memory_lane_type};
+use crate::lane_op::{Action, LaneOp, is_lane_type};
 
 /// The lanes in which something happens. `None` is all of them.
-type Mask = Option<NodeId>;
+pub type Mask = Option<NodeId>;
 
-struct Flattener<'a, 'f, 'm> {
-    f: FunctionView<'a>,
-    induction: &'a mut Induction<'f>,
+pub struct Flattener<'a, 'f, 'm> {
+    pub f: FunctionView<'a>,
+    pub induction: &'a mut Induction<'f>,
     /// Asked only about addresses, since each answer may cost a test at run time.
-    assumed: &'a mut Induction<'f>,
-    blocks: &'a [Block],
-    plan: Plan<'m>,
-    nodes: FxHashMap<Value, NodeId>,
+    pub assumed: &'a mut Induction<'f>,
+    pub blocks: &'a [Block],
+    pub plan: Plan<'m>,
+    pub nodes: FxHashMap<Value, NodeId>,
     /// For each of the blocks so far.
     masks: SmallVec<[Mask; 8]>,
     cycles: Vec<(Inst, NodeId)>,
+    pub liberties: Liberties,
+}
+
+/// What may be taken for granted.
+#[derive(Clone, Copy)]
+pub struct Liberties {
     /// Flags that every float operation may be taken to have.
-    float_flags: Flags,
+    pub float_flags: Flags,
+    /// Whether a stride that is a variable is taken to be one element, and checked at run time.
+    pub guesses_strides: bool,
 }
 
 /// The plan of a loop whose blocks, each after those that lead to it, have passed the screen.
@@ -38,7 +46,7 @@ pub fn flatten<'f, 'm>(
     f: FunctionView<'_>,
     [induction, assumed]: [&mut Induction<'f>; 2],
     (blocks, shape): (&[Block], Shape),
-    float_flags: Flags,
+    liberties: Liberties,
 ) -> Result<Plan<'m>, Refusal> {
     let plan = Plan {
         graph,
@@ -48,19 +56,20 @@ pub fn flatten<'f, 'm>(
         carried: Vec::new(),
         outputs: None,
         assumptions: Vec::new(),
+        assumed_steps: Vec::new(),
         count_limit: None,
         conditional_blocks: SmallVec::new(),
         local_scopes: SmallVec::new(),
         order: Vec::new(),
     };
     let (nodes, masks, cycles) = Default::default();
-    let mut flattener = Flattener { f, induction, assumed, blocks, plan, nodes, masks, cycles, float_flags };
+    let mut flattener = Flattener { f, induction, assumed, blocks, plan, nodes, masks, cycles, liberties };
     (0..blocks.len()).try_for_each(|position| flattener.add_block(position))?;
     flattener.finish()
 }
 
 impl<'m> Flattener<'_, '_, 'm> {
-    fn node(&mut self, value: Value) -> NodeId {
+    pub fn node(&mut self, value: Value) -> NodeId {
         *self.nodes.entry(value).or_insert_with(|| self.plan.graph.add(Kind::Scalar(value), self.f.type_of(value), &[]))
     }
 
@@ -169,7 +178,7 @@ impl<'m> Flattener<'_, '_, 'm> {
         if ty.is_float()
             && matches!(op.action, Action::Plain(Opcode::FAdd | Opcode::FSub | Opcode::FMul) | Action::Builtin(_))
         {
-            op.flags |= self.float_flags & Flags::REASSOC;
+            op.flags |= self.liberties.float_flags & Flags::REASSOC;
         }
         match operands[..] {
             [mask, if_true, if_false] if op.is(Opcode::Select) => self.select(mask, [if_true, if_false], op.flags),
@@ -186,7 +195,7 @@ impl<'m> Flattener<'_, '_, 'm> {
         let Some([mask, first, second]) = graph.matching(id, Action::Plain(Opcode::Select)) else { return id };
         let Some(LaneOp { action: Action::Compare(predicate), flags: promised }) = graph.as_op(mask) else { return id };
         let predicate = match graph[mask].operands[..] {
-            _ if !(flags | promised & Flags::NNAN | self.float_flags).contains(CARELESS) => return id,
+            _ if !(flags | promised & Flags::NNAN | self.liberties.float_flags).contains(CARELESS) => return id,
             [left, right] if (left, right) == (first, second) => predicate,
             [left, right] if (left, right) == (second, first) => predicate.swapped(),
             _ => return id,
@@ -207,71 +216,6 @@ impl<'m> Flattener<'_, '_, 'm> {
             let value = self.node(value);
             self.edge_mask(edge).map_or(value, |mask| self.select(mask, [value, others], body.flags(phi)))
         })
-    }
-
-    fn access(&mut self, inst: Inst, mut mask: Mask) -> Result<NodeId, Refusal> {
-        let (m, body) = (self.f.module, self.f.body);
-        let (pointer, stored) = match *body.operands(inst) {
-            [value, pointer] => (pointer, Some(value)),
-            ref operands => (operands[0], None),
-        };
-        let ty = stored.map_or(body.ty(inst), |value| self.f.type_of(value));
-        let size = m.store_size(ty).filter(|_| is_memory_lane_type(m, ty));
-        let size = size.ok_or("it loads or stores a type with no vector form")? as i64;
-        let address = self.address(pointer);
-        let mut align = body.operation(inst).access().align.at_offset(size as u64);
-        if mask.is_some() && stored.is_none() && self.is_always_readable(pointer, address.as_deref(), size) {
-            (mask, align) = (None, Align::ONE);
-        }
-
-        let operands = [Some(pointer), stored].into_iter().flatten().map(|operand| self.node(operand));
-        let operands: SmallVec<[NodeId; 3]> = operands.chain(mask).collect();
-        let layout = match address.as_ref().and_then(|address| address.stride()) {
-            _ if self.plan.graph[operands[0]].is_uniform && mask.is_none() => Layout::Invariant,
-            Some(stride) if stride.unsigned_abs() == size as u64 => Layout::Adjacent { is_reversed: stride < 0 },
-            _ => Layout::Scattered,
-        };
-        let step = if stored.is_some() { Step::Store(layout) } else { Step::Load(layout) };
-        let node = self.plan.graph.special(step, ty, &operands);
-        self.plan.graph[node].is_uniform = layout == Layout::Invariant && stored.is_none();
-        self.plan.accesses.push(Access { inst, node, address, ty, size, align, is_store: stored.is_some() });
-        Ok(node)
-    }
-
-    fn address(&mut self, pointer: Value) -> Option<Rc<Affine>> {
-        self.induction.affine(pointer).map(Rc::new).or_else(|| {
-            let address = Rc::new(self.assumed.affine(pointer)?);
-            self.nodes.insert(pointer, self.plan.graph.counter(address.clone(), self.f.type_of(pointer)));
-            Some(address)
-        })
-    }
-
-    /// Whether a conditional load may as well be made in every iteration.
-    fn is_always_readable(&mut self, pointer: Value, address: Option<&Affine>, size: i64) -> bool {
-        let Some(address) = address.filter(|_| !self.f.is_sanitised()) else { return false };
-        let (f, mut users): (_, BlockSet) = (self.f, 0);
-        for (position, &block) in self.blocks.iter().enumerate() {
-            for inst in f.body.insts(block).filter(|&inst| matches!(f.body.opcode(inst), Opcode::Load | Opcode::Store))
-            {
-                let other = f.body.operands(inst)[usize::from(f.body.opcode(inst) == Opcode::Store)];
-                let is_large = || f.location_of(inst).and_then(|it| it.extent.bytes()) >= Some(size as u64);
-                if (other == pointer || self.induction.affine(other).as_ref() == Some(address)) && is_large() {
-                    users |= 1 << position;
-                }
-            }
-        }
-        covers_all_paths(f.body, self.blocks, users) || self.stays_inside_object(address, size) == Some(true)
-    }
-
-    fn stays_inside_object(&mut self, address: &Affine, size: i64) -> Option<bool> {
-        let object = self.f.underlying_object(address.base?);
-        let first = address.start.minus(&self.induction.affine(object)?.start)?;
-        let last =
-            first.offset(i128::from(address.stride()?).checked_mul((self.plan.shape.max_trip_count - 1).into())?)?;
-        let room = i128::from(self.f.dereferenceable_bytes(object)) - i128::from(size);
-        Some(
-            [first, last].iter().all(|end| self.induction.is_non_negative(end) && self.induction.is_at_most(end, room)),
-        )
     }
 
     fn finish(mut self) -> Result<Plan<'m>, Refusal> {

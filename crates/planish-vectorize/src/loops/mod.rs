@@ -8,6 +8,7 @@ mod carried;
 mod checks;
 mod dependence;
 mod flatten;
+mod flatten_memory;
 mod forms;
 mod fuse;
 mod plan;
@@ -24,6 +25,7 @@ use planish_ir::{AttrKind, Block, Dominators, Flags, MdKind, Position, SsaUpdate
 use planish_pass::{FunctionContext, RemarkKind};
 
 use self::dependence::{Dependences, MAX_LANES};
+use self::flatten::Liberties;
 use self::forms::Forms;
 use self::plan::{Access, Plan, Refusal, Shape};
 use self::width::{Pricer, Width, Wishes};
@@ -112,24 +114,44 @@ impl<'m> Planner<'_, 'm> {
         let induction = || Induction::new(f, self.forest, self.dominators, this).ok_or(shape::IRREGULAR);
         let (mut proven, mut assumed) = (induction()?, induction()?.assuming());
         let shape = Shape::of(f, self.forest, this, &mut proven, &mut assumed)?;
-        let graph = Graph::new(self.m, f.body.terminator(shape.latch));
-        let plain = flatten::flatten(graph, f, [&mut proven, &mut assumed], (blocks, shape), self.float_flags(wishes))?;
+        let float_flags = self.float_flags(wishes);
+        let mut flatten = |guesses_strides| {
+            let (graph, liberties) =
+                (Graph::new(self.m, f.body.terminator(shape.latch)), Liberties { float_flags, guesses_strides });
+            flatten::flatten(graph, f, [&mut proven, &mut assumed], (blocks, shape.clone()), liberties)
+        };
+        let plan = flatten(false)?;
+        let has_variable_stride =
+            plan.accesses.iter().any(|access| access.address.is_some() && access.stride().is_none());
+        let guessed = has_variable_stride.then(|| flatten(true)).and_then(Result::ok);
+        let mut weigh = |plan| self.weigh(plan, blocks, &hints, wishes);
+        weigh(plan).or_else(|why| guessed.and_then(|plan| weigh(plan).ok()).ok_or(why))
+    }
+
+    fn weigh(
+        &mut self,
+        plain: Plan<'m>,
+        blocks: &[Block],
+        hints: &LoopHints<'m>,
+        wishes: Wishes,
+    ) -> Result<Decision<'m>, Refusal> {
+        let f = self.f;
         let scalar = width::scalar_cost(&plain, f.body, self.target);
 
         let mut plan = plain.clone();
         let is_fused =
             fuse::merge_stores(&mut plan, f, blocks) | fuse::form_groups(&mut plan, self.target, !f.is_sanitised());
-        let dependences = match self.finish(&mut plan, &hints) {
+        let dependences = match self.finish(&mut plan, hints) {
             Err(_) if is_fused => {
                 plan = plain;
-                self.finish(&mut plan, &hints)?
+                self.finish(&mut plan, hints)?
             }
             outcome => outcome?,
         };
         let forms = Forms::of(&plan);
         let width = Pricer { plan: &plan, forms: &forms, dependences: &dependences, target: self.target, scalar }
             .choose(wishes)?;
-        Ok(Decision { plan, forms, dependences, width, hints })
+        Ok(Decision { plan, forms, dependences, width, hints: hints.clone() })
     }
 
     /// Gives a plan its final order, and finds what that demands of memory.

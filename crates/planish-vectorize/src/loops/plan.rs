@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use planish_induction::{Affine, Assumption, Count};
+use planish_induction::{Affine, Assumption, Count, Linear};
 use planish_ir::{Align, Block, Inst, Type, Value};
 use smallvec::SmallVec;
 
@@ -79,9 +79,17 @@ pub struct Access {
     pub size: i64,
     pub align: Align,
     pub is_store: bool,
+    /// Without an address: where some memory starts that holds the access, and its size.
+    pub enclosure: Option<(Rc<Affine>, i64)>,
 }
 
 impl Access {
+    /// The access, or one to all of its enclosure.
+    pub fn enclosed(&self) -> Access {
+        let whole = |(start, size)| Access { address: Some(start), size, ..self.clone() };
+        self.enclosure.clone().map_or_else(|| self.clone(), whole)
+    }
+
     pub fn stride(&self) -> Option<i64> {
         self.address.as_ref()?.stride()
     }
@@ -132,6 +140,8 @@ pub struct Plan<'m> {
     pub outputs: Option<Vec<NodeId>>,
     /// What must be checked before the counters can be trusted.
     pub assumptions: Vec<Assumption>,
+    /// Steps of addresses that are not constant, each with the value that it must be checked to have.
+    pub assumed_steps: Vec<(Linear, i64)>,
     /// The most iterations that the vector loop can count, if that is a limit.
     pub count_limit: Option<u64>,
     /// The blocks that some iterations skip.
@@ -165,6 +175,11 @@ impl Plan<'_> {
         let accesses = self.accesses.iter().enumerate().filter(is_due).map(|(_, access)| access.node);
         self.order = self.graph.schedule(&accesses.chain(results).collect::<Vec<_>>(), |_| false).ok_or(CYCLE)?;
         Ok(())
+    }
+
+    /// Whether something must be checked before the plan can be trusted.
+    pub fn has_assumptions(&self) -> bool {
+        !self.assumptions.is_empty() || !self.assumed_steps.is_empty()
     }
 
     /// The mask of a load or store.

@@ -262,12 +262,19 @@ impl<'a> Widener<'a> {
     }
 
     fn accumulate(&mut self, id: NodeId, reducer: Reducer, carried: Option<usize>) -> Value {
-        let node = &self.plan.graph[id];
-        let (delta, identity) = (self.vector(node.operands[0]), reducer.identity(self.m, node.ty));
-        let first = self.m.splat(self.vector_type(node.ty), identity);
-        let (_, all) = self.cycle(first, |b, so_far| reducer.combine(b, delta, so_far));
-        let start = carried.map(|carried| self.range.carried[carried]).filter(|&start| start != identity);
+        let (m, graph, node) = (self.m, &self.plan.graph, &self.plan.graph[id]);
+        // `llc` packs and unpacks a vector of `i1` at the end of every block, so a mask is kept at its own size.
+        let mask_bits =
+            m.bit_size(graph.register_type(node.operands[0])).filter(|_| node.ty == Type::I1 && reducer.is_bitwise());
+        let lane = mask_bits.map_or(node.ty, |bits| Type::int(bits as u32));
+        let (delta, ty) = (self.vector(node.operands[0]), self.vector_type(lane));
+        let (_, all) = self.cycle(m.splat(ty, reducer.identity(m, lane)), |b, so_far| {
+            let delta = b.cast(Opcode::SExt, delta, ty);
+            reducer.combine(b, delta, so_far)
+        });
+        let start = carried.map(|carried| self.range.carried[carried]).filter(|&it| it != reducer.identity(m, node.ty));
         let mut b = self.at(Place::After);
+        let all = if lane == node.ty { all } else { b.compare(Predicate::Slt, all, m.zero(ty)) };
         let total = reducer.reduce(&mut b, all);
         start.map_or(total, |start| reducer.combine(&mut b, total, start))
     }

@@ -241,7 +241,7 @@ impl Pricer<'_> {
     pub fn choose(&self, wishes: Wishes) -> Result<Width, Refusal> {
         let shape = &self.plan.shape;
         let is_for_size = wishes.is_for_size && !wishes.is_forced;
-        let has_checks = !self.dependences.checks.is_empty() || !self.plan.assumptions.is_empty();
+        let has_checks = !self.dependences.checks.is_empty() || self.plan.has_assumptions();
         let most = self.known_count().unwrap_or(shape.max_trip_count).min(self.dependences.max_lanes.into()) as u32;
         if most < 2 || (shape.trip_count.is_none() && shape.max_trip_count < MIN_TRIP_COUNT && !wishes.is_forced) {
             return Err("it has too few iterations");

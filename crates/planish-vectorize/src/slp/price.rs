@@ -1,0 +1,172 @@
+//! Which scalars a tree makes needless, and whether that is worth its vector code.
+
+use planish_analysis::value_facts::ValueFacts;
+use planish_analysis::{FunctionView, LoopForest};
+use planish_ir::{Block, Inst, Opcode, Type, Value};
+
+use super::tree::{Pack, Tree, is_before};
+use crate::cost::{Cost, Operands, Target};
+use crate::graph::{Kind, NodeId};
+use crate::narrow::narrow;
+
+/// What becomes of a packed scalar.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Erased,
+    /// Its other users get a lane of this [`Pack::Output`].
+    Extracted(NodeId),
+    Kept,
+}
+
+/// A tree that is ready to be written.
+pub struct Priced<'m> {
+    pub tree: Tree<'m>,
+    /// For each packed scalar.
+    pub fates: Vec<Fate>,
+    pub order: Vec<NodeId>,
+    /// The node that the tree was grown for.
+    pub root: Option<NodeId>,
+}
+
+pub struct Pricer<'a> {
+    pub f: FunctionView<'a>,
+    pub forest: &'a LoopForest,
+    pub target: &'a Target,
+}
+
+impl Pricer<'_> {
+    /// The tree with its order, if it is cheaper than its scalars.
+    pub fn price<'m>(&self, mut tree: Tree<'m>, root: Option<NodeId>) -> Option<Priced<'m>> {
+        let is_phi = |node: &crate::graph::Node<Pack>| matches!(node.kind, Kind::Special(Pack::Phi));
+        let fates = self.fates(&mut tree);
+        let outputs =
+            fates.iter().filter_map(|&fate| if let Fate::Extracted(output) = fate { Some(output) } else { None });
+        let roots: Vec<NodeId> = root.into_iter().chain(outputs).collect();
+        let order = tree.graph.schedule(&roots, is_phi)?;
+        narrow(&mut tree.graph, ValueFacts::new(self.f.module, self.f.body, self.f.id), &order);
+        let order = tree.graph.schedule(&roots, is_phi)?;
+
+        let mut cost: u64 = order.iter().map(|&id| self.node(&tree, id)).sum();
+        let mut saving = 0;
+        for (packed, &fate) in tree.packed.iter().zip(&fates).filter(|(_, fate)| **fate != Fate::Kept) {
+            let weight = self.weight(self.f.body.block_of(packed.inst));
+            saving += weight * u64::from(packed.cost);
+            if let Some((_, lane)) = packed.lane.filter(|_| fate != Fate::Erased) {
+                let users = self.f.body.users(packed.inst).filter(|user| !tree.positions.contains_key(user));
+                let need = users.take(8).map(|user| self.weight(self.f.body.block_of(user))).max().unwrap_or(weight);
+                cost += weight.min(need) * u64::from(self.target.move_lane(self.f.body.ty(packed.inst), lane));
+            }
+        }
+        (cost < saving).then_some(Priced { tree, fates, order, root })
+    }
+
+    /// A scalar that something else still uses is extracted, unless that user comes before the vector.
+    fn fates(&self, tree: &mut Tree<'_>) -> Vec<Fate> {
+        let body = self.f.body;
+        let mut fates = vec![Fate::Erased; tree.packed.len()];
+        let position = |tree: &Tree<'_>, value: Value| tree.positions.get(&value.as_inst()?).copied();
+        // Each entry is a packed scalar with a user that stays, which is `None` for the vector code.
+        let mut needs: Vec<(usize, Option<Inst>)> =
+            tree.inputs.iter().filter_map(|&input| Some((position(tree, input)?, None))).collect();
+        for (at, packed) in tree.packed.iter().enumerate() {
+            needs.extend(
+                body.users(packed.inst).filter(|user| !tree.positions.contains_key(user)).map(|user| (at, Some(user))),
+            );
+        }
+        while let Some((at, user)) = needs.pop() {
+            let packed = tree.packed[at];
+            if tree.replaced == Some(packed.inst) {
+                continue;
+            }
+            let is_in_time = |&(node, _): &(NodeId, u32)| {
+                user.is_some_and(|user| {
+                    body.opcode(user) == Opcode::Phi || is_before(self.f, tree.graph[node].origin, user)
+                })
+            };
+            match (fates[at], packed.lane.filter(is_in_time)) {
+                (Fate::Kept, _) | (Fate::Extracted(_), Some(_)) => {}
+                (Fate::Erased, Some((node, _))) => {
+                    tree.graph.origin = tree.graph[node].origin;
+                    fates[at] = Fate::Extracted(tree.graph.special(Pack::Output, tree.graph[node].ty, &[node]));
+                }
+                (_, None) => {
+                    fates[at] = Fate::Kept;
+                    let operands = body.operands(packed.inst).iter().filter_map(|&operand| position(tree, operand));
+                    needs.extend(operands.map(|operand| (operand, Some(packed.inst))));
+                }
+            }
+        }
+        fates
+    }
+
+    /// How often a block is taken to run.
+    fn weight(&self, block: Block) -> u64 {
+        1 << (3 * self.forest.block_depth(block).min(8))
+    }
+
+    /// How often scalars must be put into a vector before `user`, once that is hoisted out of loops.
+    fn weight_of_gathering(&self, scalars: &[Value], user: Inst) -> u64 {
+        let weight = self.weight(self.f.body.block_of(user));
+        let homes = scalars.iter().filter_map(|scalar| scalar.as_inst()).map(|inst| self.f.body.block_of(inst));
+        homes.map(|home| self.weight(home)).max().unwrap_or(1).min(weight).max(weight / 8)
+    }
+
+    fn shuffle(&self, ty: Type, picks: &[u32], source_lanes: u32) -> Cost {
+        let (lanes, in_register) = (picks.len() as u32, self.target.register_bits / self.target.bits(ty));
+        let is_whole = |part: &[u32]| part[0] % in_register == 0 && part.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+        if picks.chunks(in_register as usize).all(is_whole) && (lanes <= source_lanes || source_lanes >= in_register) {
+            0
+        } else if (0..).zip(picks).all(|(lane, pick)| pick % source_lanes == lane) {
+            self.target.blend(ty, lanes)
+        } else {
+            let sources = picks.iter().map(|pick| pick / source_lanes.min(in_register));
+            let has_two = sources.clone().min() != sources.max() && self.target.bits(ty) < 64;
+            self.target.permute(ty, lanes) * (1 + Cost::from(has_two))
+        }
+    }
+
+    fn gather(&self, ty: Type, scalars: &[Value]) -> Cost {
+        let variables = (0..scalars.len()).filter(|&lane| !scalars[lane].is_constant() || ty.is_pointer());
+        let count = variables.count() as u32;
+        // Integers reach a vector one by one, and are then shuffled together.
+        let inserts = self.target.move_lanes(ty, count) + Cost::from(!ty.is_float());
+        inserts + if (count as usize) < scalars.len() { self.target.blend(ty, scalars.len() as u32) } else { 0 }
+    }
+
+    fn node(&self, tree: &Tree<'_>, id: NodeId) -> u64 {
+        let (target, lanes, node) = (self.target, tree.lanes, &tree.graph[id]);
+        let (ty, mut weight) = (node.ty, self.weight(self.f.body.block_of(node.origin)));
+        let mut gathering = |scalars: &[Value], cost: Cost| {
+            weight = self.weight_of_gathering(scalars, node.origin);
+            cost
+        };
+        let cost = match &node.kind {
+            &Kind::Op(op) => tree.graph.price_op(target, id, op, if node.is_uniform { 1 } else { lanes }),
+            Kind::Scalar(value) if value.is_constant() && !ty.is_pointer() || value.is_zero() => 0,
+            Kind::Scalar(value) => gathering(&[*value], target.splat(ty)),
+            Kind::Constants(_) => gathering(&[], Cost::from(!ty.is_float())),
+            Kind::Special(Pack::Gather(scalars)) => gathering(scalars, self.gather(ty, scalars)),
+            Kind::Special(Pack::Load(pieces, picks)) => {
+                let (count, length) = (pieces.len() as u32, pieces[0].members.len() as u32);
+                let joins = count.saturating_sub(target.parts(ty, count * length));
+                count * target.parts(ty, length) + joins + self.shuffle(ty, picks, count * length)
+            }
+            Kind::Special(Pack::Existing([first, _], picks)) => {
+                self.shuffle(ty, picks, self.f.module.element_count(self.f.type_of(*first)).unwrap_or(1) as u32)
+            }
+            Kind::Special(Pack::Shuffle(picks)) => self.shuffle(ty, picks, lanes),
+            // A constant must be loaded first, where a scalar store holds its own.
+            Kind::Special(Pack::Store(_)) => {
+                let is_loaded =
+                    matches!(tree.graph[node.operands[0]].kind, Kind::Scalar(it) if it.is_constant() && !it.is_zero());
+                let is_float_table = ty.is_float() && matches!(tree.graph[node.operands[0]].kind, Kind::Constants(_));
+                target.parts(ty, lanes) + Cost::from(is_loaded || is_float_table)
+            }
+            Kind::Special(Pack::Reduce(reducer)) => {
+                target.reduce(ty, lanes, target.vector(reducer.op, Operands::of_type(ty), 2))
+            }
+            Kind::Special(Pack::Phi | Pack::Incoming | Pack::Output) => 0,
+        };
+        weight * u64::from(cost)
+    }
+}
