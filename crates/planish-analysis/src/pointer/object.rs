@@ -2,7 +2,8 @@
 
 use planish_ir::{Align, Attr, AttrKind, Block, GlobalKind, Inst, Linkage, MdKind, Opcode, Position, Type, Value};
 
-use super::FunctionView;
+use super::{FunctionView, MAX_STEPS, Step};
+use crate::value_facts::ValueFacts;
 
 /// How many `select`s are looked through to find that a pointer can be read.
 const MAX_SELECT_DEPTH: u32 = 3;
@@ -185,12 +186,25 @@ impl FunctionView<'_> {
         self.is_readable_at(pointer, 0, size, align, MAX_SELECT_DEPTH)
     }
 
+    /// Like [`Self::strip_offsets`], starting from `offset`. It fails at a step back, which a flag could make poison.
+    fn strip_forward_offsets(self, mut pointer: Value, mut offset: i64) -> Option<(Value, i64)> {
+        for _ in 0..MAX_STEPS {
+            let Some((operation, operands)) = self.as_gep(pointer) else { break };
+            self.for_each_step(operation.source_type(), &operands[1..], |step| {
+                let Step::Bytes(bytes @ 0..) = step else { return None };
+                offset.checked_add(bytes).map(|sum| offset = sum)
+            })?;
+            pointer = operands[0];
+        }
+        Some((pointer, offset))
+    }
+
     fn is_readable_at(self, pointer: Value, extra: i64, size: u64, align: Align, depth: u32) -> bool {
-        let (base, offset) = self.strip_offsets(pointer);
-        let Some(offset) = offset.checked_add(extra) else { return false };
+        let Some((base, offset)) = self.strip_forward_offsets(pointer, extra) else { return false };
         if let Some(select) = self.body.defined_by(base, Opcode::Select) {
             let is_readable = |&arm| self.is_readable_at(arm, offset, size, align, depth - 1);
-            return depth > 0 && self.body.operands(select)[1..].iter().all(is_readable);
+            let (facts, operands) = (ValueFacts::new(self.module, self.body, self.id), self.body.operands(select));
+            return depth > 0 && operands[1..].iter().all(is_readable) && facts.is_well_defined(operands[0]);
         }
         let end = u64::try_from(offset).ok().and_then(|start| start.checked_add(size));
         end.is_some_and(|end| end <= self.dereferenceable_bytes(base))

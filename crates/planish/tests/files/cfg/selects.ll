@@ -66,3 +66,29 @@ done:
 
 !0 = !{!"branch_weights", i32 3, i32 5}
 !1 = !{!"branch_weights", i32 1, i32 2000}
+
+; Each address lies in the object, but may be poison.
+define i32 @address_with_a_broken_flag(i1 %c, ptr dereferenceable(16) align 4 %p) {
+entry:
+  %far = getelementptr i8, ptr %p, i64 12
+  br i1 %c, label %read, label %join
+read:
+  %near = getelementptr nuw i8, ptr %far, i64 -4
+  %x = load i32, ptr %near, align 4
+  br label %join
+join:
+  %r = phi i32 [ %x, %read ], [ 0, %entry ]
+  ret i32 %r
+}
+
+define i32 @address_chosen_by_poison(i1 %c, i1 %d, ptr dereferenceable(4) align 4 %p, ptr dereferenceable(4) align 4 %q) {
+entry:
+  %either = select i1 %d, ptr %p, ptr %q
+  br i1 %c, label %read, label %join
+read:
+  %x = load i32, ptr %either, align 4
+  br label %join
+join:
+  %r = phi i32 [ %x, %read ], [ 0, %entry ]
+  ret i32 %r
+}
