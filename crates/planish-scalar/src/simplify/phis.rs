@@ -64,7 +64,10 @@ impl Simplifier<'_> {
         if operand.is_constant() {
             let shared =
                 others().next().filter(|&shared| known(shared) == Some(operand) && operands.len() <= MAX_WEB)?;
-            return others().all(|other| other == shared).then_some(shared);
+            // A `select` is known wherever its condition is, even where it has not been computed.
+            let end = self.body.terminator(self.body.predecessors(self.body.block_of(phi))[edge].block);
+            let is_available = || shared.as_inst().is_none_or(|inst| self.dominates(inst, end));
+            return (others().all(|other| other == shared) && is_available()).then_some(shared);
         }
         let is_choice = self.body.defined_by(operand, Opcode::Select).is_some();
         known(operand).filter(|value| match self.body.ty(phi) == Type::I1 {

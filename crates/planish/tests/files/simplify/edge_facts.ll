@@ -52,3 +52,16 @@ define i1 @unless_null_is_valid(ptr %p) null_pointer_is_valid {
   %null = icmp eq ptr %p, null
   ret i1 %null
 }
+
+; The select would be 7 on the first edge, but is not computed there.
+define i32 @a_choice_made_on_the_other_edge(i1 %c, i32 %a) {
+entry:
+  br i1 %c, label %join, label %other
+other:
+  call void (...) @use()
+  %chosen = select i1 %c, i32 7, i32 %a
+  br label %join
+join:
+  %r = phi i32 [ 7, %entry ], [ %chosen, %other ]
+  ret i32 %r
+}
