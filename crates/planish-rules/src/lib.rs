@@ -7,6 +7,7 @@
 pub mod check;
 mod generate;
 mod parse;
+mod predicate;
 pub mod syntax;
 mod typing;
 

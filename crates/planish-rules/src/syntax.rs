@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-/// An operation on integers: an instruction or an intrinsic of LLVM, under the same name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub use crate::predicate::{Change, Comparison, Family, Predicate};
+
+/// An operation: an instruction or an intrinsic of LLVM, under the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Op {
     Add,
     Sub,
@@ -37,14 +39,45 @@ pub enum Op {
     Cttz,
     Fshl,
     Fshr,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FNeg,
+    FAbs,
+    Fma,
+    FMulAdd,
+    FpExt,
+    FpTrunc,
+    FCmp,
+    SiToFp,
+    UiToFp,
 }
 
 impl Op {
     /// The operations that are written as calls; the others are operators.
-    pub(crate) const CALLED: [Op; 17] = {
+    pub(crate) const CALLED: [Op; 29] = {
         use Op::*;
-        [Trunc, ZExt, SExt, UMin, UMax, SMin, SMax, UAddSat, USubSat, UCmp, SCmp, Abs, CtPop, Ctlz, Cttz, Fshl, Fshr]
+        [
+            Trunc, ZExt, SExt, UMin, UMax, SMin, SMax, UAddSat, USubSat, UCmp, SCmp, Abs, CtPop, Ctlz, Cttz, Fshl,
+            Fshr, FAdd, FSub, FMul, FDiv, FNeg, FAbs, Fma, FMulAdd, FpExt, FpTrunc, SiToFp, UiToFp,
+        ]
     };
+
+    /// Whether the operands are floats.
+    pub fn takes_floats(self) -> bool {
+        (Op::FAdd..=Op::FCmp).contains(&self)
+    }
+
+    /// Whether the result is a float.
+    pub fn gives_float(self) -> bool {
+        self >= Op::FAdd && self != Op::FCmp
+    }
+
+    /// Whether it has a predicate.
+    pub fn compares(self) -> bool {
+        matches!(self, Op::ICmp | Op::FCmp)
+    }
 
     /// The name in lower case.
     pub fn name(self) -> String {
@@ -55,7 +88,8 @@ impl Op {
     pub fn arity(self) -> usize {
         match self {
             Op::Trunc | Op::ZExt | Op::SExt | Op::Abs | Op::CtPop | Op::Ctlz | Op::Cttz => 1,
-            Op::Select | Op::Fshl | Op::Fshr => 3,
+            Op::FNeg | Op::FAbs | Op::FpExt | Op::FpTrunc | Op::SiToFp | Op::UiToFp => 1,
+            Op::Select | Op::Fshl | Op::Fshr | Op::Fma | Op::FMulAdd => 3,
             _ => 2,
         }
     }
@@ -63,12 +97,13 @@ impl Op {
     /// Whether the operands may trade places. A comparison's predicate is swapped with them.
     pub fn commutes(self) -> bool {
         use Op::*;
-        matches!(self, Add | Mul | And | Or | Xor | ICmp | UMin | UMax | SMin | SMax | UAddSat)
+        matches!(self, Add | Mul | And | Or | Xor | ICmp | UMin | UMax | SMin | SMax | UAddSat | FAdd | FMul | FCmp)
     }
 
     /// Whether the width of the result is independent of the operands'.
     pub fn has_own_width(self) -> bool {
-        matches!(self, Op::Trunc | Op::ZExt | Op::SExt | Op::UCmp | Op::SCmp)
+        use Op::*;
+        matches!(self, Trunc | ZExt | SExt | UCmp | SCmp | FpExt | FpTrunc | SiToFp | UiToFp)
     }
 
     pub(crate) fn takes(self, flag: Flag) -> bool {
@@ -78,11 +113,12 @@ impl Op {
             Flag::Exact => matches!(self, Op::UDiv | Op::SDiv | Op::LShr | Op::AShr),
             Flag::Disjoint => self == Op::Or,
             Flag::NNeg => self == Op::ZExt,
+            Flag::NNan | Flag::NInf | Flag::Nsz | Flag::Fast => self.takes_floats(),
         }
     }
 }
 
-/// A flag that makes an operation poison on some inputs. On `abs`, `nsw` stands for its second operand.
+/// A flag of an operation. On `abs`, `nsw` stands for its second operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Flag {
     Nuw,
@@ -90,93 +126,22 @@ pub enum Flag {
     Exact,
     Disjoint,
     NNeg,
+    NNan,
+    NInf,
+    Nsz,
+    /// All the fast-math flags, each on its own.
+    Fast,
 }
 
 impl Flag {
-    pub(crate) const ALL: [Flag; 5] = [Flag::Nuw, Flag::Nsw, Flag::Exact, Flag::Disjoint, Flag::NNeg];
+    pub(crate) const ALL: [Flag; 9] = {
+        use Flag::*;
+        [Nuw, Nsw, Exact, Disjoint, NNeg, NNan, NInf, Nsz, Fast]
+    };
 
     /// The keyword.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
-    }
-}
-
-/// The predicate of an integer comparison.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Predicate {
-    Eq,
-    Ne,
-    Ult,
-    Ule,
-    Ugt,
-    Uge,
-    Slt,
-    Sle,
-    Sgt,
-    Sge,
-}
-
-impl Predicate {
-    /// The predicate after `change`.
-    pub fn changed(self, change: Change) -> Predicate {
-        use Predicate::*;
-        let table = match change {
-            Change::Inverse => [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt],
-            Change::Swapped => [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle],
-            Change::Unsigned => [Eq, Ne, Ult, Ule, Ugt, Uge, Ult, Ule, Ugt, Uge],
-        };
-        table[self as usize]
-    }
-}
-
-/// A function from predicates to predicates, written as a suffix: `CMP.inverse`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
-    Inverse,
-    Swapped,
-    Unsigned,
-}
-
-/// The predicates that a rule's predicate variable stands for. The variable's name says which.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    /// `CMP`: all ten.
-    Any,
-    /// `EQ`: `==` and `!=`.
-    Equality,
-    /// `UCMP`: all but the signed ones.
-    NotSigned,
-    /// `SCMP`: all but the unsigned ones.
-    NotUnsigned,
-}
-
-impl Family {
-    /// The predicates of the family.
-    pub fn members(self) -> &'static [Predicate] {
-        use Predicate::*;
-        match self {
-            Family::Any => &[Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge],
-            Family::Equality => &[Eq, Ne],
-            Family::NotSigned => &[Eq, Ne, Ult, Ule, Ugt, Uge],
-            Family::NotUnsigned => &[Eq, Ne, Slt, Sle, Sgt, Sge],
-        }
-    }
-}
-
-/// How a comparison names its predicate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Fixed(Predicate),
-    Variable(Family, Option<Change>),
-}
-
-impl Comparison {
-    /// The predicate, given that of the rule's variable.
-    pub fn resolve(self, variable: Predicate) -> Predicate {
-        match self {
-            Comparison::Fixed(predicate) => predicate,
-            Comparison::Variable(_, change) => change.map_or(variable, |change| variable.changed(change)),
-        }
     }
 }
 
@@ -185,6 +150,8 @@ impl Comparison {
 pub enum Literal {
     /// Wraps to the width.
     Number(i64),
+    /// The bits of an `f64` that every float type holds exactly.
+    Float(u64),
     /// `SMIN`.
     SignedMin,
     /// `SMAX`.
@@ -288,16 +255,22 @@ pub enum Fact {
     NonNegative,
     /// `good_width(x, y)`: arithmetic in the type of `x` suits the target as well as in that of `y`.
     GoodWidth,
+    /// `is_number(x)`: a float constant on which operations fold.
+    Number,
+    /// `is_variable(x)`: it is no constant.
+    Variable,
 }
 
 impl Fact {
-    pub(crate) const ALL: [Fact; 2] = [Fact::NonNegative, Fact::GoodWidth];
+    pub(crate) const ALL: [Fact; 4] = [Fact::NonNegative, Fact::GoodWidth, Fact::Number, Fact::Variable];
 
     /// The name in rules, which is also that of the method that the matcher calls.
     pub fn name(self) -> &'static str {
         match self {
             Fact::NonNegative => "non_negative",
             Fact::GoodWidth => "good_width",
+            Fact::Number => "is_number",
+            Fact::Variable => "is_variable",
         }
     }
 
@@ -324,6 +297,8 @@ pub struct RuleType {
     pub witnesses: Vec<usize>,
     /// The rule only compares such values, or only chooses between them, so they need not be integers.
     pub opaque: bool,
+    /// It is a float type.
+    pub is_float: bool,
 }
 
 /// One rewrite rule, with its types inferred.
@@ -348,6 +323,11 @@ impl Rule {
         })
     }
 
+    /// Whether any of its values is a float.
+    pub fn has_floats(&self) -> bool {
+        self.types.iter().any(|ty| ty.is_float)
+    }
+
     /// The value of the pattern that `name` stands for, and its index among the pattern's [`Expr::values`].
     pub fn bound(&self, name: &str) -> Option<(usize, &Expr)> {
         let values = self.pattern.values().into_iter().enumerate();
@@ -366,8 +346,8 @@ pub(crate) fn cast_orders(expr: &Expr) -> Vec<(usize, usize)> {
     let order = |value: &Expr| {
         let apply = value.instruction()?;
         match apply.op {
-            Op::Trunc => Some((value.ty, apply.operands[0].ty)),
-            Op::ZExt | Op::SExt => Some((apply.operands[0].ty, value.ty)),
+            Op::Trunc | Op::FpTrunc => Some((value.ty, apply.operands[0].ty)),
+            Op::ZExt | Op::SExt | Op::FpExt => Some((apply.operands[0].ty, value.ty)),
             _ => None,
         }
     };

@@ -3,7 +3,7 @@
 //! The pattern is typed first, which gives what valid IR guarantees. Whatever the result, the conditions and the width
 //! prefixes add to that is left for the matcher to check.
 
-use crate::syntax::{Comparison, Condition, Expr, Kind, Op, Rule, RuleType};
+use crate::syntax::{Comparison, Condition, Expr, Kind, Literal, Op, Rule, RuleType};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The width of constants that nothing else constrains, as in `width(x) <u 8`.
@@ -30,6 +30,7 @@ pub(crate) fn infer(rule: &mut Rule) -> Result<(), String> {
     }
 
     number_types(rule, &types);
+    mark_floats(rule)?;
     find_witnesses(rule, &guaranteed)?;
     mark_opaque(rule);
     Ok(())
@@ -57,7 +58,6 @@ fn check_form(rule: &Rule) -> Result<(), String> {
     }
     let well_formed = |condition: &Condition| match condition {
         Condition::Holds(expr) => expr.is_constant(),
-
         Condition::Fact(_, arguments) => arguments.iter().all(|argument| argument.binding().is_some()),
     };
     if !rule.conditions.iter().all(well_formed) {
@@ -130,7 +130,7 @@ impl Unifier {
         let alike = &operands[usize::from(op == Op::Select)..];
         alike.iter().try_for_each(|operand| self.unify(alike[0].ty, operand.ty))?;
         match op {
-            Op::ICmp => return self.fix(result, 1),
+            Op::ICmp | Op::FCmp => return self.fix(result, 1),
             Op::Select => self.fix(operands[0].ty, 1)?,
             _ if op.has_own_width() => return Ok(()),
             _ => {}
@@ -142,7 +142,6 @@ impl Unifier {
         expressions(condition).iter_mut().try_for_each(|expr| self.infer(expr))?;
         match condition {
             Condition::Holds(expr) => self.fix(expr.ty, 1),
-
             Condition::Fact(..) => Ok(()),
         }
     }
@@ -171,6 +170,29 @@ fn number_types(rule: &mut Rule, types: &Unifier) {
     rule.types = roots.iter().map(|&root| RuleType { width: types.width(root), ..RuleType::default() }).collect();
 }
 
+/// Floats are never computed when a rule is applied, so they have no constants but literals.
+fn mark_floats(rule: &mut Rule) -> Result<(), String> {
+    let mut demands = BTreeSet::new();
+    for value in [rule.pattern.values(), rule.result.values()].concat() {
+        match &value.kind {
+            Kind::Value(_) => {}
+            Kind::Apply(apply) if apply.op == Op::Select => {}
+            Kind::Apply(apply) => demands.extend([
+                (value.ty, apply.op.gives_float() && !value.is_constant()),
+                (apply.operands[0].ty, apply.op.takes_floats()),
+            ]),
+            constant => demands.extend([(value.ty, matches!(constant, Kind::Literal(Literal::Float(_))))]),
+        }
+    }
+    for &(ty, _) in demands.iter().filter(|(_, is_float)| *is_float) {
+        if demands.contains(&(ty, false)) || rule.types[ty].width.is_some() {
+            return Err("a value is both a float and an integer".to_owned());
+        }
+        rule.types[ty].is_float = true;
+    }
+    Ok(())
+}
+
 /// `guaranteed` holds the type variable and the width of each value of the pattern, as valid IR has them.
 fn find_witnesses(rule: &mut Rule, guaranteed: &[(usize, Option<u32>)]) -> Result<(), String> {
     let mut seen = BTreeSet::new();
@@ -197,7 +219,6 @@ fn mark_opaque(rule: &mut Rule) {
     for condition in &rule.conditions {
         match condition {
             Condition::Holds(expr) => pending.push(expr),
-
             Condition::Fact(_, arguments) => arguments.iter().for_each(|argument| computed[argument.ty] = true),
         }
     }

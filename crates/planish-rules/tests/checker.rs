@@ -25,6 +25,24 @@ const WRONG: [(&str, &str); 8] = [
     ("x /s C => x >>s cttz(C) if ctpop(C) == 1", "rounds the other way"),
 ];
 
+const RIGHT_ON_FLOATS: [&str; 5] = [
+    "fadd(x, -0.0) => x",
+    "fadd nsz(x, 0.0) => x",
+    "fmul nnan nsz(x, 0.0) => 0.0",
+    "x folt y => y fogt x",
+    "fsub fast?(x, y) => fadd fast?(x, fneg(y))",
+];
+
+const WRONG_ON_FLOATS: [(&str, &str); 7] = [
+    ("fadd(x, 0.0) => x", "-0.0 + 0.0 is 0.0"),
+    ("fmul nsz(x, 0.0) => 0.0", "infinity times zero is NaN"),
+    ("!(x folt y) => x foge y", "NaN is unordered"),
+    ("fneg(fsub(x, y)) => fsub(y, x)", "the sign of zero"),
+    ("fadd(fadd(x, 1.0), 1.0) => fadd(x, 2.0)", "rounds twice"),
+    ("fadd(x, y) => fadd nsz(x, y)", "gains a liberty"),
+    ("fneg(x) => fneg ninf(x)", "gains a promise"),
+];
+
 fn parse(text: &str) -> Rule {
     let mut set = RuleSet::default();
     set.add_file("test", text).unwrap();
@@ -54,6 +72,17 @@ fn the_solver_tells_right_from_wrong() {
 }
 
 #[test]
+fn the_solver_knows_floats() {
+    let mut solver = Solver::start(50_000_000).expect("z3 is installed");
+    for text in RIGHT_ON_FLOATS {
+        assert!(solver.prove(&parse(text), &[16]).unwrap(), "{text}");
+    }
+    for (text, why) in WRONG_ON_FLOATS {
+        assert!(matches!(solver.prove(&parse(text), &[16]), Err(Failure::Wrong(_))), "{text}: {why}");
+    }
+}
+
+#[test]
 fn a_rule_that_is_wrong_only_when_wide_gets_a_counterexample() {
     let rule = parse("x == 255 => x == -1");
     by_enumeration(&rule).unwrap();
@@ -69,6 +98,7 @@ fn mistakes_are_named() {
         ("x + y => zext(trunc(x))", "test:1: nothing gives the width of a value in the result"),
         ("x {+, -} 0 => {x}", "test:1: all braces of a rule must hold the same number of choices"),
         ("\nx + y => x if y == 0", "test:2: a condition is a constant expression, or a fact about named values"),
+        ("fadd(x, 0) => x", "test:1: a value is both a float and an integer"),
         ("i8 (x == y) => true", "test:1: a value is both i1 and i8"),
     ] {
         assert_eq!(RuleSet::default().add_file("test", text).unwrap_err().to_string(), message);

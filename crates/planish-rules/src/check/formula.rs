@@ -1,6 +1,7 @@
 //! Formulas over bit vectors, with the total operations of SMT-LIB. Truth values are vectors of one bit.
 
 use super::Assignment;
+use crate::syntax::{Op, Predicate};
 use std::collections::HashMap;
 
 /// A term of a [`Formula`].
@@ -13,24 +14,23 @@ impl Term {
     }
 }
 
+/// What SMT-LIB has for bit vectors: the instructions from `add` to `xor`, and `==`, `<u` and `<s`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Binary {
-    Add,
-    Sub,
-    Mul,
-    UDiv,
-    SDiv,
-    URem,
-    SRem,
-    Shl,
-    LShr,
-    AShr,
-    And,
-    Or,
-    Xor,
-    Equal,
-    Ult,
-    Slt,
+    Arithmetic(Op),
+    Test(Predicate),
+}
+
+impl From<Op> for Binary {
+    fn from(op: Op) -> Binary {
+        Binary::Arithmetic(op)
+    }
+}
+
+impl From<Predicate> for Binary {
+    fn from(predicate: Predicate) -> Binary {
+        Binary::Test(predicate)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +43,8 @@ pub(super) enum Node {
     /// Zero-extended or cut to the term's width.
     Resize(Term),
     SignExtend(Term),
+    /// An operation that rounds to a float, as bits. Operands that it lacks repeat the last.
+    Rounded(Op, [Term; 3]),
 }
 
 /// Terms in an order in which each follows its operands.
@@ -58,7 +60,7 @@ impl Formula {
         self.terms[term.0].1
     }
 
-    fn term(&mut self, node: Node, width: u32) -> Term {
+    pub fn term(&mut self, node: Node, width: u32) -> Term {
         *self.known.entry((node, width)).or_insert_with(|| {
             self.terms.push((node, width));
             Term(self.terms.len() - 1)
@@ -83,12 +85,13 @@ impl Formula {
         self.number(1, value.into())
     }
 
-    pub fn binary(&mut self, op: Binary, a: Term, b: Term) -> Term {
-        let width = if matches!(op, Binary::Equal | Binary::Ult | Binary::Slt) { 1 } else { self.width(a) };
+    pub fn binary(&mut self, op: impl Into<Binary>, a: Term, b: Term) -> Term {
+        let op = op.into();
+        let width = if matches!(op, Binary::Test(_)) { 1 } else { self.width(a) };
         self.term(Node::Binary(op, a, b), width)
     }
 
-    pub fn with_number(&mut self, op: Binary, a: Term, number: i64) -> Term {
+    pub fn with_number(&mut self, op: impl Into<Binary>, a: Term, number: i64) -> Term {
         let b = self.number(self.width(a), number);
         self.binary(op, a, b)
     }
@@ -103,20 +106,20 @@ impl Formula {
     }
 
     pub fn not(&mut self, term: Term) -> Term {
-        self.with_number(Binary::Xor, term, -1)
+        self.with_number(Op::Xor, term, -1)
     }
 
     pub fn and(&mut self, a: Term, b: Term) -> Term {
-        self.binary(Binary::And, a, b)
+        self.binary(Op::And, a, b)
     }
 
     pub fn or(&mut self, a: Term, b: Term) -> Term {
         let no = self.truth(false);
-        if a == no || b == no { if a == no { b } else { a } } else { self.binary(Binary::Or, a, b) }
+        if a == no || b == no { if a == no { b } else { a } } else { self.binary(Op::Or, a, b) }
     }
 
     pub fn differ(&mut self, a: Term, b: Term) -> Term {
-        let equal = self.binary(Binary::Equal, a, b);
+        let equal = self.binary(Predicate::Eq, a, b);
         self.not(equal)
     }
 
@@ -160,6 +163,7 @@ impl Formula {
             Node::Choose(condition, a, b) => values[if values[condition.0] != 0 { a.0 } else { b.0 }],
             Node::Resize(a) => values[a.0],
             Node::SignExtend(a) => signed(values[a.0], self.width(a)) as u64,
+            Node::Rounded(..) => unreachable!("floats are too wide to enumerate"),
         };
         value & mask(width)
     }
@@ -176,22 +180,26 @@ fn signed(value: u64, width: u32) -> i64 {
 fn evaluate_binary(op: Binary, a: u64, b: u64, width: u32) -> u64 {
     let (signed_a, signed_b) = (signed(a, width), signed(b, width));
     let amount = b.min(63);
+    let op = match op {
+        Binary::Arithmetic(op) => op,
+        Binary::Test(Predicate::Ult) => return (a < b).into(),
+        Binary::Test(Predicate::Slt) => return (signed_a < signed_b).into(),
+        Binary::Test(_) => return (a == b).into(),
+    };
     match op {
-        Binary::Add => a.wrapping_add(b),
-        Binary::Sub => a.wrapping_sub(b),
-        Binary::Mul => a.wrapping_mul(b),
-        Binary::UDiv => a.checked_div(b).unwrap_or(u64::MAX),
-        Binary::SDiv => signed_a.checked_div(signed_b).unwrap_or(if signed_a < 0 { 1 } else { -1 }) as u64,
-        Binary::URem => a.checked_rem(b).unwrap_or(a),
-        Binary::SRem => signed_a.checked_rem(signed_b).unwrap_or(signed_a) as u64,
-        Binary::Shl => a << amount,
-        Binary::LShr => a >> amount,
-        Binary::AShr => (signed_a >> amount) as u64,
-        Binary::And => a & b,
-        Binary::Or => a | b,
-        Binary::Xor => a ^ b,
-        Binary::Equal => (a == b).into(),
-        Binary::Ult => (a < b).into(),
-        Binary::Slt => (signed_a < signed_b).into(),
+        Op::Add => a.wrapping_add(b),
+        Op::Sub => a.wrapping_sub(b),
+        Op::Mul => a.wrapping_mul(b),
+        Op::UDiv => a.checked_div(b).unwrap_or(u64::MAX),
+        Op::SDiv => signed_a.checked_div(signed_b).unwrap_or(if signed_a < 0 { 1 } else { -1 }) as u64,
+        Op::URem => a.checked_rem(b).unwrap_or(a),
+        Op::SRem => signed_a.checked_rem(signed_b).unwrap_or(signed_a) as u64,
+        Op::Shl => a << amount,
+        Op::LShr => a >> amount,
+        Op::AShr => (signed_a >> amount) as u64,
+        Op::And => a & b,
+        Op::Or => a | b,
+        Op::Xor => a ^ b,
+        _ => unreachable!("{op:?} is spelled out in other operations"),
     }
 }

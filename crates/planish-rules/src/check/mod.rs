@@ -4,11 +4,13 @@
 //! either, and equals the pattern unless that is poison. For each choice of widths and predicate this becomes one
 //! formula over bit vectors, which [`by_enumeration`] evaluates on every input and [`Solver`] hands to Z3.
 
+mod floats;
 mod formula;
 mod refinement;
 mod semantics;
 mod solver;
 
+pub use floats::FLOAT_WIDTHS;
 pub use solver::Solver;
 
 use crate::syntax::{Op, Predicate, Rule, cast_orders};
@@ -33,7 +35,9 @@ impl<'a> Instance<'a> {
     pub fn all(rule: &'a Rule, choices: &[u32]) -> Vec<Instance<'a>> {
         let mut assignments = vec![Vec::new()];
         for ty in &rule.types {
-            let options = if ty.width.is_some() { ty.width.as_slice() } else { choices };
+            let suits = |width: &&u32| !ty.is_float || floats::is_float_width(**width);
+            let options: Vec<u32> =
+                ty.width.map_or_else(|| choices.iter().filter(suits).copied().collect(), |it| vec![it]);
             let extend = |widths: &Vec<u32>| options.iter().map(|&w| [widths, &[w][..]].concat()).collect::<Vec<_>>();
             assignments = assignments.iter().flat_map(extend).collect();
         }
@@ -117,7 +121,8 @@ impl fmt::Display for Counterexample {
     }
 }
 
-/// Tries `rule` on every input, at every mix of widths from 1 to 4 bits that leaves few enough inputs.
+/// Tries `rule` on every input, at every mix of widths from 1 to 4 bits that leaves few enough inputs. No float is
+/// that narrow.
 pub fn by_enumeration(rule: &Rule) -> Result<(), Failure> {
     let mut applies = false;
     for instance in Instance::all(rule, &[1, 2, 3, 4]) {
@@ -136,5 +141,5 @@ pub fn by_enumeration(rule: &Rule) -> Result<(), Failure> {
             return Err(Counterexample::failure(&instance, inputs));
         }
     }
-    if applies { Ok(()) } else { Err(Failure::NeverApplies(rule.to_string())) }
+    if applies || rule.has_floats() { Ok(()) } else { Err(Failure::NeverApplies(rule.to_string())) }
 }

@@ -4,8 +4,9 @@
 //! the rule is broken only if no way of giving those values to the uses in the pattern explains the result.
 
 use super::Instance;
-use super::formula::{Binary, Formula, Term};
-use crate::syntax::{Apply, Condition, Expr, Fact, Kind, Literal, Op};
+use super::floats::Format;
+use super::formula::{Formula, Term};
+use crate::syntax::{Apply, Condition, Expr, Fact, Flag, Kind, Literal, Op, Predicate};
 use std::collections::BTreeMap;
 
 pub(super) struct Refinement {
@@ -107,11 +108,11 @@ impl<'a> Builder<'a> {
 
     fn fact(&mut self, fact: Fact, arguments: &'a [Expr]) -> Term {
         match fact {
-            Fact::GoodWidth => self.formula.truth(true),
+            Fact::GoodWidth | Fact::Number | Fact::Variable => self.formula.truth(true),
             // An analysis may claim anything about the bits of poison.
             Fact::NonNegative => {
                 let value = self.meaning(&arguments[0], &mut Choices::new());
-                let is_negative = self.formula.with_number(Binary::Slt, value.bits, 0);
+                let is_negative = self.formula.with_number(Predicate::Slt, value.bits, 0);
                 let holds = self.formula.not(is_negative);
                 self.formula.or(holds, value.poison)
             }
@@ -119,14 +120,49 @@ impl<'a> Builder<'a> {
     }
 
     fn fails_to_refine(&mut self, pattern: Meaning, result: Meaning) -> Term {
+        let other_bits = self.differ(pattern.bits, result.bits);
         let f = &mut self.formula;
-        let other_bits = f.differ(pattern.bits, result.bits);
         let other_value = f.or(other_bits, result.poison);
         let has_value = f.not(pattern.poison);
         let wrong_value = f.and(has_value, other_value);
         let wrong = f.or(wrong_value, result.undefined);
         let defined = f.not(pattern.undefined);
         f.and(defined, wrong)
+    }
+
+    /// All NaNs are alike, and so are both zeros if the root of the pattern has `nsz`.
+    fn differ(&mut self, pattern: Term, result: Term) -> Term {
+        let (rule, other_bits) = (self.instance.rule, self.formula.differ(pattern, result));
+        if !rule.types[rule.pattern.ty].is_float {
+            return other_bits;
+        }
+        let has_nsz = self.has_flag(rule.pattern.instruction().expect("a pattern is an instruction"), Flag::Nsz);
+        let f = &mut self.formula;
+        let ([nan, other_nan], [zero, other_zero]) =
+            ([pattern, result].map(|it| f.is_nan(it)), [pattern, result].map(|it| f.is_zero_float(it)));
+        let (both_nan, both_zero) = (f.and(nan, other_nan), f.and(zero, other_zero));
+        let sign_is_free = f.and(both_zero, has_nsz);
+        let (are_alike, no) = (f.or(both_nan, sign_is_free), f.truth(false));
+        f.choose(are_alike, no, other_bits)
+    }
+
+    /// Whether an operation has a flag. For one written with `?`, that is an input.
+    fn has_flag(&mut self, apply: &Apply, flag: Flag) -> Term {
+        let is_among = |flags: &[Flag]| flags.contains(&flag) || flag >= Flag::NNan && flags.contains(&Flag::Fast);
+        match is_among(&apply.flags) {
+            false if is_among(&apply.kept_flags) => self.formula.input(&format!("{}?", flag.name()), 1),
+            is_demanded => self.formula.truth(is_demanded),
+        }
+    }
+
+    /// Lets an operation of the result that has `nsz` give either zero.
+    fn with_either_zero(&mut self, apply: &Apply, bits: Term) -> Term {
+        let has_nsz = self.has_flag(apply, Flag::Nsz);
+        let f = &mut self.formula;
+        let (is_zero, flips) = (f.is_zero_float(bits), f.input(&format!("flips({})", bits.index()), 1));
+        let (may_flip, flipped) = (f.and(has_nsz, is_zero), f.float_bits(Op::FNeg, &[bits], f.width(bits)));
+        let does_flip = f.and(may_flip, flips);
+        f.choose(does_flip, flipped, bits)
     }
 
     fn meaning(&mut self, expr: &'a Expr, choices: &mut Choices) -> Meaning {
@@ -152,6 +188,9 @@ impl<'a> Builder<'a> {
                 let predicate = apply.comparison.map_or(variable, |comparison| comparison.resolve(variable));
                 let bits = self.formula.bits(apply.op, predicate, &inputs, width);
                 if !expr.is_constant() {
+                    let is_built = self.instance.rule.result.values().iter().any(|&it| std::ptr::eq(it, expr));
+                    let bits =
+                        if is_built && apply.op.gives_float() { self.with_either_zero(apply, bits) } else { bits };
                     return self.instruction(apply, &operands, &inputs, bits);
                 }
                 bits
@@ -163,6 +202,7 @@ impl<'a> Builder<'a> {
     fn literal(&mut self, literal: Literal, width: u32) -> Term {
         match literal {
             Literal::Number(number) => self.formula.number(width, number),
+            Literal::Float(bits) => self.formula.number(width, Format::of(width).encode(bits)),
             Literal::Width => self.formula.number(width, width.into()),
             Literal::SignedMin => self.formula.signed_min(width),
             Literal::SignedMax => {
@@ -182,14 +222,15 @@ impl<'a> Builder<'a> {
         } else {
             poison = poisons.iter().fold(poison, |any, &one| f.or(any, one));
         }
-        for &flag in apply.flags.iter().chain(&apply.kept_flags) {
-            let mut violated = f.violates(flag, apply.op, inputs, bits);
-            if !apply.flags.contains(&flag) {
-                let present = f.input(&format!("{}?", flag.name()), 1);
-                violated = f.and(violated, present);
+        for flag in Flag::ALL.into_iter().filter(|&flag| flag < Flag::Nsz && apply.op.takes(flag)) {
+            let (present, f) = (self.has_flag(apply, flag), &mut self.formula);
+            if present != f.truth(false) {
+                let violated = f.violates(flag, apply.op, inputs, bits);
+                let violated = f.and(violated, present);
+                poison = f.or(poison, violated);
             }
-            poison = f.or(poison, violated);
         }
+        let f = &mut self.formula;
         let here = f.is_undefined(apply.op, inputs, &poisons);
         let undefined = operands.iter().fold(here, |any, operand| f.or(any, operand.undefined));
         Meaning { bits, poison, undefined }

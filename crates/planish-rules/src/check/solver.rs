@@ -1,9 +1,10 @@
 //! Proves rules at real widths with Z3.
 
+use super::floats::Format;
 use super::formula::{Binary, Formula, Node, Term};
 use super::refinement::Refinement;
 use super::{Counterexample, Failure, Instance};
-use crate::syntax::Rule;
+use crate::syntax::{Op, Predicate, Rule};
 use easy_smt::{Context, ContextBuilder, Response, SExpr};
 use std::io;
 
@@ -16,7 +17,9 @@ pub struct Solver {
 impl Solver {
     /// Starts `z3`. It gives up on a query after `effort` of its own units of work, so answers do not depend on timing.
     pub fn start(effort: u32) -> io::Result<Solver> {
-        Ok(Solver { z3: ContextBuilder::new().solver("z3").solver_args(["-smt2", "-in"]).build()?, effort })
+        // The last gives every NaN the same bits. No rule can tell NaNs apart.
+        let arguments = ["-smt2", "-in", "rewriter.hi_fp_unspecified=true"];
+        Ok(Solver { z3: ContextBuilder::new().solver("z3").solver_args(arguments).build()?, effort })
     }
 
     /// Whether `rule` was proved at all mixes of `widths`; false if the solver gave up on one.
@@ -40,7 +43,10 @@ impl Solver {
         }
         self.z3.assert(self.z3.atom(claim(&formula, broken)))?;
         self.z3.set_option(":rlimit", self.z3.numeral(self.effort))?;
-        self.z3.raw_send(self.z3.atom("(check-sat-using (then simplify solve-eqs bit-blast aig sat))"))?;
+        let lowering = if instance.rule.has_floats() { "simplify fpa2bv" } else { "" };
+        self.z3.raw_send(
+            self.z3.atom(format!("(check-sat-using (then {lowering} simplify solve-eqs bit-blast aig sat))")),
+        )?;
         let answer = self.z3.raw_recv()?;
         self.z3.set_option(":rlimit", self.z3.numeral(0))?;
         match self.response(answer)? {
@@ -87,14 +93,31 @@ fn spell(formula: &Formula, node: Node, width: u32) -> Option<String> {
         Node::Input(_) => return None,
         Node::Number(number) => format!("(_ bv{} {width})", number as u128 & (u128::MAX >> (128 - width))),
         Node::Binary(op, a, b) => {
-            let operator = if op == Binary::Equal { "=".to_owned() } else { format!("bv{op:?}").to_lowercase() };
-            let applied = format!("({operator} {} {})", name(a), name(b));
-            let is_test = matches!(op, Binary::Equal | Binary::Ult | Binary::Slt);
-            if is_test { format!("(ite {applied} #b1 #b0)") } else { applied }
+            let operands = format!("{} {}", name(a), name(b));
+            match op {
+                Binary::Arithmetic(op) => format!("(bv{} {operands})", op.name()),
+                Binary::Test(Predicate::Eq) => format!("(ite (= {operands}) #b1 #b0)"),
+                Binary::Test(predicate) => format!("(ite (bv{predicate:?} {operands}) #b1 #b0)").to_lowercase(),
+            }
         }
+        Node::Rounded(op, operands) => spell_rounded(formula, op, operands, Format::of(width)),
         Node::Choose(condition, a, b) => format!("(ite (= {} #b1) {} {})", name(condition), name(a), name(b)),
         Node::Resize(a) if width <= formula.width(a) => format!("((_ extract {} 0) {})", width - 1, name(a)),
         Node::Resize(a) => format!("((_ zero_extend {}) {})", width - formula.width(a), name(a)),
         Node::SignExtend(a) => format!("((_ sign_extend {}) {})", width - formula.width(a), name(a)),
     })
+}
+
+fn spell_rounded(formula: &Formula, op: Op, operands: [Term; 3], format: Format) -> String {
+    let to_fp = |Format { exponent, fraction }| format!("{exponent} {}", fraction + 1);
+    let float = |term| format!("((_ to_fp {}) {})", to_fp(Format::of(formula.width(term))), name(term));
+    let operand = |&term: &Term| if op.takes_floats() { float(term) } else { name(term) };
+    let operator = match op {
+        Op::Fma | Op::FMulAdd => "fp.fma".to_owned(),
+        Op::FpExt | Op::FpTrunc | Op::SiToFp => format!("(_ to_fp {})", to_fp(format)),
+        Op::UiToFp => format!("(_ to_fp_unsigned {})", to_fp(format)),
+        _ => format!("fp.{}", &op.name()[1..]),
+    };
+    let operands: Vec<String> = operands[..op.arity()].iter().map(operand).collect();
+    format!("(fp.to_ieee_bv ({operator} RNE {}))", operands.join(" "))
 }

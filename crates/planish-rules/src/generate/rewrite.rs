@@ -1,6 +1,7 @@
 //! Writes the function of one rule: the tests that the decision tree leaves, and then the result.
 //!
-//! `v` holds the values of the pattern as written, `wn` is the width of type n, and `p` is the predicate variable.
+//! `v` holds the values of the pattern as written, `wn` is the width of type n, `fn` that type if it is a float, and
+//! `p` is the predicate variable.
 
 use super::{Code, comma_separated};
 use crate::syntax::{Apply, Comparison, Condition, Expr, Flag, Kind, Literal, Op, Rule, cast_orders};
@@ -45,6 +46,13 @@ impl Writer<'_> {
     fn test_types(&mut self) {
         for (index, ty) in self.rule.types.iter().enumerate().filter(|(_, ty)| !ty.opaque) {
             let mut witnesses = ty.witnesses.iter();
+            if ty.is_float {
+                let first = witnesses.next().expect("a float type has a witness");
+                self.code.line(format!("let f{index} = cx.type_of(v[{first}]);"));
+                self.code.line(format!("let w{index} = cx.float_width(f{index})?;"));
+                witnesses.for_each(|witness| self.require(format!("cx.type_of(v[{witness}]) == f{index}")));
+                continue;
+            }
             if ty.width.is_none() {
                 let first = witnesses.next().expect("a type has a width or a witness");
                 self.code.line(format!("let w{index} = cx.width(v[{first}])?;"));
@@ -68,7 +76,7 @@ impl Writer<'_> {
             }
         }
         for (index, value) in constants() {
-            if !matches!(value.kind, Kind::Constant(_) | Kind::Literal(Literal::Number(_))) {
+            if !matches!(value.kind, Kind::Constant(_) | Kind::Literal(Literal::Number(_) | Literal::Float(_))) {
                 self.require(format!("cx.int(v[{index}]) == {}", self.constant(value)));
             }
         }
@@ -99,6 +107,9 @@ impl Writer<'_> {
         let built = match (expr.instruction(), &expr.kind) {
             (Some(apply), _) => format!("cx.emit({})", self.operation(apply, expr.ty)),
             (None, Kind::Value(_) | Kind::Constant(_)) => return self.named(expr),
+            (None, &Kind::Literal(Literal::Float(bits))) => {
+                format!("cx.float_number(f{}, {:?})", expr.ty, f64::from_bits(bits))
+            }
             (None, _) => format!("cx.constant({})", self.constant(expr)),
         };
         self.temporaries += 1;
@@ -117,7 +128,9 @@ impl Writer<'_> {
         if let Some(comparison) = apply.comparison {
             text += &format!(".predicate({})", predicate(comparison));
         }
-        if apply.op.has_own_width() {
+        if apply.op.has_own_width() && apply.op.gives_float() {
+            text += &format!(".ty(f{ty})");
+        } else if apply.op.has_own_width() {
             text += &format!(".width({})", self.width(ty));
         }
         text
@@ -145,7 +158,9 @@ impl Writer<'_> {
     fn constant(&self, expr: &Expr) -> String {
         let width = self.width(expr.ty);
         match &expr.kind {
-            Kind::Value(_) => unreachable!("a constant expression names no value"),
+            Kind::Value(_) | Kind::Literal(Literal::Float(_)) => {
+                unreachable!("a constant expression has integers only")
+            }
             Kind::Constant(name) => name.to_lowercase(),
             Kind::Literal(Literal::Number(number)) => format!("k::number({width}, {number})"),
             Kind::Literal(Literal::SignedMin) => format!("k::signed_min({width})"),

@@ -45,7 +45,7 @@ impl Tree {
     pub fn write_operation(&self, code: &mut Code, op: Op, position: usize, named: usize) {
         let operands = comma_separated((named..named + op.arity()).map(|operand| format!("v{operand}")));
         code.line(format!("let [{operands}] = cx.operands(v{position});"));
-        if op == Op::ICmp {
+        if op.compares() {
             code.line(format!("let p{position} = cx.predicate(v{position});"));
         }
         self.write(code, position + 1, named + op.arity());
@@ -80,6 +80,7 @@ impl Tree {
 fn shape(value: &Variant) -> Option<Shape> {
     match value.expr.instruction() {
         Some(apply) => Some(Shape::Operation(apply.op)),
+        None if matches!(value.expr.kind, Kind::Literal(Literal::Float(_))) => None,
         None => value.expr.is_constant().then_some(Shape::Constant),
     }
 }
@@ -93,7 +94,7 @@ fn attempt(rule_index: usize, rule: &Rule, visited: &[&Variant]) -> String {
         match value.comparison() {
             Some(Comparison::Fixed(predicate)) => tests.push(format!("p{position} == Predicate::{predicate:?}")),
             Some(Comparison::Variable(family, swapped)) => {
-                if family != Family::Any {
+                if !matches!(family, Family::Any | Family::Float) {
                     let members: Vec<_> = family.members().iter().map(|it| format!("Predicate::{it:?}")).collect();
                     tests.push(format!("matches!(p{position}, {})", members.join(" | ")));
                 }
@@ -106,8 +107,12 @@ fn attempt(rule_index: usize, rule: &Rule, visited: &[&Variant]) -> String {
         {
             tests.push(format!("v{position} == v{}", position_of(first)));
         }
-        if let Kind::Literal(Literal::Number(number)) = value.expr.kind {
-            tests.push(format!("cx.is(v{position}, {number})"));
+        match value.expr.kind {
+            Kind::Literal(Literal::Number(number)) => tests.push(format!("cx.is(v{position}, {number})")),
+            Kind::Literal(Literal::Float(bits)) => {
+                tests.push(format!("cx.is_float(v{position}, {:?})", f64::from_bits(bits)));
+            }
+            _ => {}
         }
     }
     let values = comma_separated((0..visited.len()).map(|index| format!("v{}", position_of(index))));

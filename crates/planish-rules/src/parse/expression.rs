@@ -96,7 +96,10 @@ impl<'a> Parser<'a> {
             self.next()?;
             let mut operation = match infix {
                 Infix::Arithmetic(op) => self.flagged(op)?,
-                Infix::Compare(comparison) => Apply { comparison: Some(comparison), ..apply(Op::ICmp, Vec::new()) },
+                Infix::Compare(comparison) => {
+                    let op = if comparison.is_float() { Op::FCmp } else { Op::ICmp };
+                    Apply { comparison: Some(comparison), ..self.flagged(op)? }
+                }
                 Infix::LogicalAnd | Infix::LogicalOr => apply(Op::Select, Vec::new()),
             };
             let right = self.binary(level)?;
@@ -141,6 +144,7 @@ impl<'a> Parser<'a> {
                 let negation = self.flagged(Op::Sub)?;
                 match self.unary()? {
                     Expr { kind: Kind::Literal(Literal::Number(value)), .. } => number(-value),
+                    Expr { kind: Kind::Literal(Literal::Float(bits)), .. } => Expr::new(float(-f64::from_bits(bits))),
                     operand => Expr::new(Kind::Apply(Apply { operands: vec![number(0), operand], ..negation })),
                 }
             }
@@ -173,6 +177,7 @@ impl<'a> Parser<'a> {
             _ if self.tokens.last() == Some(&"(") => return Err(format!("unknown function `{word}`")),
             _ if word.starts_with('C') => Kind::Constant(word.to_owned()),
             _ if word.starts_with(|c: char| c.is_ascii_lowercase()) => Kind::Value(word.to_owned()),
+            _ if word.contains('.') => float(word.parse().map_err(|_| format!("unexpected `{word}`"))?),
             _ => Kind::Literal(Literal::Number(word.parse().map_err(|_| format!("unexpected `{word}`"))?)),
         }))
     }
@@ -206,11 +211,16 @@ fn comparison(token: &str) -> Option<Comparison> {
         let predicate: Predicate = Family::Any.members()[index];
         return Some(Comparison::Fixed(predicate));
     }
+    let is_named = |predicate: &&Predicate| format!("{predicate:?}").to_lowercase() == token;
+    if let Some(&predicate) = Family::Float.members().iter().find(is_named) {
+        return Some(Comparison::Fixed(predicate));
+    }
     let (name, suffix) = token.split_once('.').unwrap_or((token, ""));
     let family = match name {
         "CMP" => Family::Any,
         "EQ" => Family::Equality,
         "UCMP" => Family::NotSigned,
+        "FCMP" => Family::Float,
         "SCMP" => Family::NotUnsigned,
         _ => return None,
     };
@@ -219,7 +229,6 @@ fn comparison(token: &str) -> Option<Comparison> {
         "inverse" => Some(Change::Inverse),
         "swapped" => Some(Change::Swapped),
         "unsigned" => Some(Change::Unsigned),
-
         _ => return None,
     };
     Some(Comparison::Variable(family, change))
@@ -251,6 +260,10 @@ fn apply(op: Op, operands: Vec<Expr>) -> Apply {
 
 fn number(value: i64) -> Expr {
     Expr::new(Kind::Literal(Literal::Number(value)))
+}
+
+fn float(value: f64) -> Kind {
+    Kind::Literal(Literal::Float(value.to_bits()))
 }
 
 fn boolean(value: bool) -> Expr {

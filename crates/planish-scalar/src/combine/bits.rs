@@ -14,7 +14,6 @@ impl Rewriter<'_> {
         let width = self.facts().width(self.inst.into())?;
         match opcode {
             And | Or if width == 1 => self.join_conditions(opcode == And),
-            Xor if width == 1 => self.negated_fcmp(),
             And | Or => self.bitwise(opcode).or_else(|| self.byte_swap()),
             Shl | LShr | AShr => self.shift(opcode, width),
             UDiv | URem | SDiv | SRem => self.division(opcode),

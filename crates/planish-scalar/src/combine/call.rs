@@ -65,9 +65,7 @@ impl Rewriter<'_> {
                 self.set_operand(2, Value::TRUE)
             }
             BSwap | BitReverse => self.argument_of(self.operand(1), intrinsic).map(Outcome::Replace),
-            FAbs | Fma | FMulAdd | Pow | Floor | Ceil | Trunc | Round | Rint | NearbyInt => {
-                self.float_intrinsic(intrinsic)
-            }
+            Pow | Floor | Ceil | Trunc | Round | Rint | NearbyInt => self.float_intrinsic(intrinsic),
             _ => self.checked(intrinsic),
         })
     }

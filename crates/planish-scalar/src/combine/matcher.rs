@@ -1,6 +1,6 @@
 //! The matcher generated from the rules, and what it needs to see and build IR.
 
-use planish_analysis::fold::fold_operation;
+use planish_analysis::fold::{float_constant, float_value, fold_operation};
 use planish_ir::{Flags, Int, Intrinsic, Opcode, Operation, Predicate, Type, Value};
 use smallvec::SmallVec;
 
@@ -41,9 +41,10 @@ macro_rules! shapes {
 }
 
 shapes! {
-    Add Sub Mul UDiv SDiv URem SRem Shl LShr AShr And Or Xor ICmp Select Trunc ZExt SExt;
+    Add Sub Mul UDiv SDiv URem SRem Shl LShr AShr And Or Xor ICmp Select Trunc ZExt SExt
+    FAdd FSub FMul FDiv FNeg FCmp FpExt FpTrunc SiToFp UiToFp;
     UMin UMin  UMax UMax  SMin SMin  SMax SMax  UAddSat UAddSat  USubSat USubSat  UCmp UCmp  SCmp SCmp
-    Abs Abs  CtPop Ctpop  Ctlz Ctlz  Cttz Cttz  Fshl FShl  Fshr FShr
+    Abs Abs  CtPop Ctpop  Ctlz Ctlz  Cttz Cttz  Fshl FShl  Fshr FShr  FAbs FAbs  Fma Fma  FMulAdd FMulAdd
 }
 
 /// An instruction that a rule asks for.
@@ -55,11 +56,13 @@ struct Recipe<'a> {
     predicate: Predicate,
     /// The width of the result, where the operands do not give it.
     width: Option<u32>,
+    /// Its type, if that is a float.
+    ty: Option<Type>,
 }
 
 impl<'a> Recipe<'a> {
     fn new(shape: Shape, operands: &'a [Value]) -> Self {
-        Recipe { shape, operands, flags: Flags::empty(), predicate: Predicate::Eq, width: None }
+        Recipe { shape, operands, flags: Flags::empty(), predicate: Predicate::Eq, width: None, ty: None }
     }
 
     fn flags(self, flags: Flags) -> Self {
@@ -72,6 +75,10 @@ impl<'a> Recipe<'a> {
 
     fn width(self, width: u32) -> Self {
         Recipe { width: Some(width), ..self }
+    }
+
+    fn ty(self, ty: Type) -> Self {
+        Recipe { ty: Some(ty), ..self }
     }
 }
 
@@ -144,6 +151,30 @@ impl Rewriter<'_> {
         self.facts().width(value)
     }
 
+    /// Whether `value` is exactly `number`, with the sign of a zero counting.
+    #[inline]
+    fn is_float(&self, value: Value, number: f64) -> bool {
+        value.is_constant() && float_value(self.m, value).is_some_and(|it| it.to_bits() == number.to_bits())
+    }
+
+    /// Rules leave `ppc_fp128` alone, which is no format of IEEE 754.
+    fn float_width(&self, ty: Type) -> Option<u32> {
+        Some(self.m.scalar_type(ty)).filter(|&scalar| scalar != Type::PPC_FP128)?.float_width()
+    }
+
+    fn float_number(&self, ty: Type, number: f64) -> Value {
+        float_constant(self.m, ty, number).expect("the type has a width")
+    }
+
+    fn is_number(&self, value: Value) -> bool {
+        value.is_constant()
+            && fold_operation(self.m, Operation::new(Opcode::FNeg, self.type_of(value)), &[value]).is_some()
+    }
+
+    fn is_variable(&self, value: Value) -> bool {
+        !value.is_constant()
+    }
+
     fn non_negative(&self, value: Value) -> bool {
         self.facts().is_non_negative(value)
     }
@@ -154,13 +185,13 @@ impl Rewriter<'_> {
 
     fn result_type(&self, recipe: Recipe) -> Type {
         let last = self.type_of(*recipe.operands.last().expect("every operation has an operand"));
-        let width = recipe.width.or((recipe.shape == Shape::ICmp).then_some(1));
-        width.map_or(last, |width| self.m.with_scalar_type(last, Type::int(width)))
+        let width = recipe.width.or(matches!(recipe.shape, Shape::ICmp | Shape::FCmp).then_some(1));
+        width.map_or(recipe.ty.unwrap_or(last), |width| self.m.with_scalar_type(last, Type::int(width)))
     }
 
     fn operation_of(&self, recipe: Recipe) -> Operation {
         match (recipe.shape, self.result_type(recipe)) {
-            (Shape::ICmp, ty) => Operation::compare(recipe.predicate, ty),
+            (Shape::ICmp | Shape::FCmp, ty) => Operation::compare(recipe.predicate, ty).with_flags(recipe.flags),
             (shape, ty) => Operation::new(shape.opcode(), ty).with_flags(recipe.flags),
         }
     }

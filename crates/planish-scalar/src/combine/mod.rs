@@ -1,6 +1,6 @@
 //! Peephole rewriting of one instruction at a time.
 //!
-//! Integer identities are one-line rules in `rules/`, each proved by the tests. The modules here hold what a rule cannot
+//! Identities of integers and floats are one-line rules in `rules/`, each proved by the tests. The modules here hold what a rule cannot
 //! say: folds that need an analysis, other types, memory or any number of operands.
 //!
 //! # Canonical forms
@@ -114,7 +114,7 @@ impl Rewriter<'_> {
             Trunc => self.apply_rules().or_else(|| self.trunc()),
             ZExt | SExt => self.apply_rules(),
             FAdd | FSub | FMul | FDiv | FRem | FNeg | FCmp | FpTrunc | FpExt | FpToUi | FpToSi | UiToFp | SiToFp => {
-                self.float(opcode)
+                self.apply_rules().or_else(|| self.float(opcode))
             }
             PtrToInt | IntToPtr => self.pointer_cast(opcode),
             BitCast | ExtractElement | InsertElement | ShuffleVector => self.vector(opcode),

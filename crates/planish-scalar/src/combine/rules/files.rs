@@ -15,7 +15,8 @@ pub fn rule_set() -> Result<RuleSet, Error> {
         "shift.rules",
         "cast.rules",
         "compare.rules",
-        "select.rules"
+        "select.rules",
+        "float.rules"
     ];
     let mut set = RuleSet::default();
     files.into_iter().try_for_each(|(name, text)| set.add_file(name, text))?;

@@ -6,13 +6,13 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use planish_analysis::fold::fold_operation;
+use planish_analysis::fold::{float_constant, fold_operation};
 use planish_ir::{
     Block, Body, DataLayout, Flags, Function, Global, GlobalKind, Inst, Int, Intrinsic, Module, Opcode, Operation,
     Predicate, Type, Value,
 };
-use planish_rules::check::{Assignment, Instance};
-use planish_rules::syntax::{Apply, Condition, Expr, Kind, Literal, Op};
+use planish_rules::check::{Assignment, FLOAT_WIDTHS, Instance};
+use planish_rules::syntax::{Apply, Condition, Expr, Fact, Flag, Kind, Literal, Op};
 
 use super::files::rule_set;
 use super::interpreter::{Datum, run};
@@ -52,6 +52,13 @@ fn samples<'a>(rules: &'a [planish_rules::syntax::Rule], rng: &mut Rng) -> Vec<S
     samples
 }
 
+fn type_of(instance: &Instance, expr: &Expr) -> Type {
+    match (instance.rule.types[expr.ty].is_float, instance.widths[expr.ty]) {
+        (false, width) => Type::int(width),
+        (true, width) => [Type::HALF, Type::FLOAT, Type::DOUBLE][width as usize / 32],
+    }
+}
+
 struct Program<'a> {
     m: &'a Module,
     body: Body,
@@ -61,9 +68,19 @@ struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    fn new(m: &'a Module, widths: &[u32], seed: u64) -> Program<'a> {
-        let body = Body::new(&widths.iter().map(|&width| Type::int(width)).collect::<Vec<_>>());
+    fn new(m: &'a Module, parameters: &[Type], seed: u64) -> Program<'a> {
+        let body = Body::new(parameters);
         Program { m, pool: body.arguments().map(Value::from).collect(), body, rng: Rng::with_seed(seed) }
+    }
+
+    /// A program with a parameter for each value that a pattern names, and those names.
+    fn for_pattern<'e>(m: &'a Module, instance: &Instance<'e>, seed: u64) -> (Program<'a>, HashMap<&'e str, Value>) {
+        let rule = instance.rule;
+        let is_input = |value: &&Expr| matches!(&value.kind, Kind::Value(name) if std::ptr::eq(rule.bound(name).unwrap().1, *value));
+        let inputs: Vec<&Expr> = rule.pattern.values().into_iter().filter(is_input).collect();
+        let program = Program::new(m, &inputs.iter().map(|input| type_of(instance, input)).collect::<Vec<_>>(), seed);
+        let names = inputs.iter().filter_map(|input| input.binding()).zip(program.pool.clone()).collect();
+        (program, names)
     }
 
     /// Some value of the pool, converted if none has this type, or now and then a constant.
@@ -82,24 +99,25 @@ impl<'a> Program<'a> {
     }
 
     fn build<'e>(&mut self, sample: &Sample, expr: &'e Expr, names: &mut HashMap<&'e str, Value>) -> Value {
-        let width = sample.instance.widths[expr.ty];
+        let (width, ty) = (sample.instance.widths[expr.ty], type_of(&sample.instance, expr));
         let value = match &expr.kind {
             Kind::Value(name) => match (names.get(name.as_str()), sample.instance.rule.bound(name)) {
                 (Some(&value), _) => value,
-                _ => self.pick(Type::int(width)),
+                _ => self.pick(ty),
             },
             Kind::Constant(name) => {
                 let assigned = sample.constants.iter().find(|constant| constant.name == *name).unwrap();
                 self.m.int(Int::new(width, assigned.value.into()))
             }
-            Kind::Literal(Literal::Number(number)) => self.m.int_of(Type::int(width), (*number).into()),
+            Kind::Literal(Literal::Number(number)) => self.m.int_of(ty, (*number).into()),
+            Kind::Literal(Literal::Float(bits)) => float_constant(self.m, ty, f64::from_bits(*bits)).unwrap(),
             Kind::Literal(Literal::SignedMin) => self.m.int(Int::signed_min(width)),
             Kind::Literal(Literal::SignedMax) => self.m.int(Int::signed_max(width)),
             Kind::Literal(Literal::Width) => self.m.int(Int::new(width, width.into())),
             Kind::WidthOf(_) => unreachable!("no pattern asks for a width"),
             Kind::Apply(apply) => {
                 let operands: Vec<Value> = apply.operands.iter().map(|it| self.build(sample, it, names)).collect();
-                self.apply(sample, apply, Type::int(width), operands, expr.is_constant())
+                self.apply(sample, apply, ty, operands, expr.is_constant())
             }
         };
         names.extend(expr.binding().map(|name| (name, value)));
@@ -119,7 +137,7 @@ impl<'a> Program<'a> {
         let mut operation = Operation::new(*Opcode::ALL.iter().find(|it| it.name() == name).unwrap(), ty);
         if let Some(comparison) = apply.comparison {
             let name = format!("{:?}", comparison.resolve(sample.instance.predicate));
-            let mut predicate = *Predicate::INT.iter().find(|it| format!("{it:?}") == name).unwrap();
+            let mut predicate = *Predicate::ALL.iter().find(|it| format!("{it:?}") == name).unwrap();
             if !operands[1].is_constant() && self.rng.bool() {
                 operands.reverse();
                 predicate = predicate.swapped();
@@ -128,7 +146,8 @@ impl<'a> Program<'a> {
         } else if apply.op.commutes() && !operands[1].is_constant() && self.rng.bool() {
             operands.reverse();
         }
-        for flag in apply.flags.iter().chain(apply.kept_flags.iter().filter(|_| self.rng.bool())) {
+        for flag in apply.flags.iter().chain(apply.kept_flags.iter().filter(|&&it| it != Flag::Fast && self.rng.bool()))
+        {
             operation.flags |= Flags::from_name(&flag.name().to_uppercase()).unwrap();
         }
         if folds {
@@ -161,9 +180,13 @@ impl<'a> Program<'a> {
         true
     }
 
-    fn assert_combines_rightly(&mut self, original: &Body) {
+    fn combine(&mut self, original: &Body) {
         let ends = (0..MAX_REWRITES).any(|_| !self.rewrite_once());
         assert!(ends, "rewriting does not end:\n{}\nnow:\n{}", listing(original), listing(&self.body));
+    }
+
+    fn assert_combines_rightly(&mut self, original: &Body) {
+        self.combine(original);
         let mut inputs: Vec<Vec<Datum>> = vec![Vec::new()];
         for width in original.arguments().filter_map(|argument| original.ty(argument).int_width()) {
             let data = (0..1 << width).map(|bits| Some(Int::new(width, bits))).chain([None]);
@@ -202,11 +225,7 @@ fn the_matcher_applies_to_every_pattern() {
     let (m, set) = (module(), rule_set().unwrap());
     for (seed, sample) in (0..).zip(samples(set.rules(), &mut Rng::with_seed(0))) {
         let rule = sample.instance.rule;
-        let is_input = |value: &&Expr| matches!(&value.kind, Kind::Value(name) if std::ptr::eq(rule.bound(name).unwrap().1, *value));
-        let inputs: Vec<&Expr> = rule.pattern.values().into_iter().filter(is_input).collect();
-        let mut program =
-            Program::new(&m, &inputs.iter().map(|it| sample.instance.widths[it.ty]).collect::<Vec<_>>(), seed);
-        let mut names = inputs.iter().filter_map(|input| input.binding()).zip(program.pool.clone()).collect();
+        let (mut program, mut names) = Program::for_pattern(&m, &sample.instance, seed);
         let root = program.build(&sample, &rule.pattern, &mut names);
         let original = program.finish(root);
         match program.rewriter(root.as_inst().unwrap()).apply_rules() {
@@ -227,7 +246,7 @@ fn mixed_patterns_are_combined_rightly() {
     let (m, set, mut rng) = (module(), rule_set().unwrap(), Rng::with_seed(1));
     let samples = samples(set.rules(), &mut rng);
     for seed in 0..PROGRAMS {
-        let mut program = Program::new(&m, &[4, rng.u32(1..=4), 1], seed);
+        let mut program = Program::new(&m, &[4, rng.u32(1..=4), 1].map(Type::int), seed);
         for _ in 0..rng.u32(2..=4) {
             let sample = &samples[rng.usize(..samples.len())];
             let value = program.build(sample, &sample.instance.rule.pattern, &mut HashMap::new());
@@ -235,5 +254,47 @@ fn mixed_patterns_are_combined_rightly() {
         }
         let original = program.finish(*program.pool.last().unwrap());
         program.assert_combines_rightly(&original);
+    }
+}
+
+/// What a value computes, whatever the order of commutative operands and the flags.
+fn meaning(body: &Body, value: Value) -> String {
+    let Some(inst) = value.as_inst().filter(|&inst| body.argument_index(inst).is_none()) else {
+        return format!("{value:?}");
+    };
+    let mut operation = body.operation(inst).with_flags(Flags::empty());
+    let mut operands: Vec<String> = body.operands(inst).iter().map(|&operand| meaning(body, operand)).collect();
+    if !operands.is_sorted() && (operation.opcode.is_commutative() || operation.opcode == Opcode::FCmp) {
+        operands.reverse();
+        if operation.opcode == Opcode::FCmp {
+            operation = Operation::compare(operation.predicate().swapped(), operation.ty);
+        }
+    }
+    format!("{operation:?}{operands:?}")
+}
+
+/// Floats cannot be enumerated, so the proved result is the reference.
+#[test]
+fn the_matcher_turns_every_float_pattern_into_its_result() {
+    let (m, set) = (module(), rule_set().unwrap());
+    let rules = set.rules().iter().filter(|rule| rule.has_floats());
+    for (seed, instance) in (0..).zip(rules.flat_map(|rule| Instance::all(rule, &FLOAT_WIDTHS))) {
+        let (rule, sample) = (instance.rule, Sample { instance, constants: Vec::new() });
+        let combined = |side: &Expr| {
+            let (mut program, mut names) = Program::for_pattern(&m, &sample.instance, seed);
+            for condition in &rule.conditions {
+                if let Condition::Fact(Fact::Number, arguments) = condition {
+                    let number = float_constant(&m, type_of(&sample.instance, &arguments[0]), 3.0).unwrap();
+                    names.insert(arguments[0].binding().unwrap(), number);
+                }
+            }
+            // The result may use the names that the pattern gives.
+            program.build(&sample, &rule.pattern, &mut names);
+            let root = program.build(&sample, side, &mut names);
+            let original = program.finish(root);
+            program.combine(&original);
+            meaning(&program.body, program.body.terminator(Block::ENTRY).into())
+        };
+        assert_eq!(combined(&rule.pattern), combined(&rule.result), "{rule}");
     }
 }
