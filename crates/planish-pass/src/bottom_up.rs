@@ -162,7 +162,7 @@ pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[St
     }
     let finished = tasks.iter().map(|_| OnceLock::new()).collect();
     let walk = Walk { run, trail, module, program, components, ranks, tasks, finished };
-    Schedule::new(&plan, run.threads).run(&|next_task| {
+    Schedule::new(&plan, run.threads, run.chaos).run(&|next_task| {
         run.with_scratch(|scratch| {
             let mut turn = None;
             while let Some(rank) = next_task(turn) {

@@ -13,6 +13,7 @@
 #![warn(missing_docs)]
 
 mod bottom_up;
+mod chaos;
 mod error;
 mod extension;
 mod function_context;
@@ -31,6 +32,7 @@ mod sweep;
 mod text;
 
 pub use bottom_up::{CallGraphContext, Finished};
+pub use chaos::Chaos;
 pub use error::{PassError, PassResult, PipelineError};
 pub use extension::ExtensionPoint;
 pub use function_context::FunctionContext;

@@ -156,7 +156,9 @@ impl<'a> ModuleContext<'a> {
             let mut results: Vec<_> = units.iter().map(|_| None).collect();
             let mut tasks: Vec<_> =
                 units.into_iter().zip(&mut results).map(|(unit, result)| (sized(unit), unit, result)).collect();
-            if run.threads > 1 {
+            if let Some(chaos) = run.chaos {
+                chaos.shuffle(&mut tasks);
+            } else if run.threads > 1 {
                 // Large units go first, so that none is left to run alone at the end.
                 tasks.sort_by_key(|(size, ..)| Reverse((size / BATCH_INSTS).checked_ilog2()));
             }

@@ -11,7 +11,7 @@ use crate::guard::guard;
 use crate::pipeline::Named;
 use crate::scratch::Scratch;
 use crate::{
-    Event, FunctionContext, Level, ModuleContext, Observer, Outcome, PassError, PassResult, Pipeline, Progress,
+    Chaos, Event, FunctionContext, Level, ModuleContext, Observer, Outcome, PassError, PassResult, Pipeline, Progress,
     Registry, Step, Unit,
 };
 
@@ -27,6 +27,7 @@ pub struct Runner<'a> {
     progress: Option<&'a Progress>,
     warn: Option<Warn<'a>>,
     facts: Vec<Arc<dyn Any + Send + Sync>>,
+    chaos: Option<&'a Chaos>,
 }
 
 type Warn<'a> = &'a (dyn Fn(&str) + Sync);
@@ -52,6 +53,11 @@ impl<'a> Runner<'a> {
         self.facts.push(fact);
     }
 
+    /// Lets `chaos` choose the order of tasks, and perturb ids before each sweep.
+    pub fn disturb(&mut self, chaos: &'a Chaos) {
+        self.chaos = Some(chaos);
+    }
+
     /// Runs a pipeline. If several functions fail, the error is the same one at any number of threads.
     pub fn run(&self, pipeline: &Pipeline, module: &mut Module) -> PassResult {
         let run = Run {
@@ -59,6 +65,7 @@ impl<'a> Runner<'a> {
             threads: if self.observers.iter().any(|it| it.needs_order()) { 1 } else { rayon::current_num_threads() },
             progress: self.progress,
             warn: self.warn,
+            chaos: self.chaos,
             run_on_module: |cx, text| guard(|| cx.run_text(text)),
             run_on_function: |cx, text| guard(|| cx.run_text(text)),
             registry: &pipeline.registry,
@@ -81,6 +88,7 @@ pub(crate) struct Run<'a> {
     pub threads: usize,
     pub progress: Option<&'a Progress>,
     pub warn: Option<Warn<'a>>,
+    pub chaos: Option<&'a Chaos>,
     /// Nested runs go through these, so that a plugin's are made by its host's code, on its host's threads.
     pub run_on_module: fn(&mut ModuleContext<'_>, &str) -> PassResult,
     pub run_on_function: fn(&mut FunctionContext<'_>, &str) -> PassResult,
@@ -113,6 +121,7 @@ impl Run<'_> {
     /// To be called before the bodies are taken from the module.
     pub fn begin_sweep(&self, m: &Module) {
         self.observers.iter().for_each(|observer| observer.before_sweep(m));
+        self.chaos.inspect(|chaos| chaos.perturb_ids(m));
         self.progress.inspect(|progress| progress.begin_sweep(m.defined_functions().count()));
     }
 

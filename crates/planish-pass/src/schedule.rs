@@ -3,6 +3,7 @@
 use std::collections::BinaryHeap;
 use std::sync::Mutex;
 
+use crate::Chaos;
 use crate::runner::lock;
 
 /// Tasks numbered from zero. Each waits only for lower numbers, so there is always one that can run.
@@ -46,7 +47,7 @@ pub(crate) type Worker<'a> = dyn Fn(&mut dyn FnMut(Option<Turn>) -> Option<u32>)
 
 impl Schedule {
     /// Takes each task's cost and the tasks that it is known to wait for.
-    pub fn new(tasks: &[(u64, Vec<u32>)], threads: usize) -> Schedule {
+    pub fn new(tasks: &[(u64, Vec<u32>)], threads: usize, chaos: Option<&Chaos>) -> Schedule {
         // A task's priority is the cost of the longest chain that it starts.
         let mut priorities = vec![0; tasks.len()];
         for (task, (cost, awaited)) in tasks.iter().enumerate().rev() {
@@ -60,6 +61,7 @@ impl Schedule {
             // Depth-first order finds each callee still in the cache.
             priorities = (0..tasks.len() as u64).rev().collect();
         }
+        chaos.inspect(|chaos| chaos.shuffle(&mut priorities));
         let idle_threads = threads - 1;
         let mut state = State { ready: BinaryHeap::new(), awaited, waiters, idle_threads };
         tasks.iter().zip(0..).for_each(|((_, others), task)| state.wait(task, others, priorities[task as usize]));

@@ -14,7 +14,7 @@ use anyhow::Result;
 pub use cuda::{CUDA_PACKAGES, assemble, cuda_folder, emit_device_ir, libdevice, ptxas};
 pub use llvm::{
     EMIT_RUST_IR, LLVM_RELEASE, canonical, compile_to_object, emit_ir, interpret, interpret_within, link, llvm,
-    llvm_of, verify,
+    llvm_of, verify, without_nodes,
 };
 pub use run::{Outcome, Run};
 

@@ -43,6 +43,13 @@ pub fn canonical(module: impl AsRef<[u8]>) -> Result<String> {
     Ok(kept.flat_map(|line| [line.split(" ; preds = ").next().unwrap_or(line).trim_end(), "\n"]).collect())
 }
 
+/// Text without its metadata nodes or their numbers: inlined copies of a loop share its node unless that has locations.
+pub fn without_nodes(text: &str) -> String {
+    let lines = text.split_inclusive('\n').filter(|line| !line.starts_with('!'));
+    let pieces = lines.flat_map(|line| line.split_inclusive('!'));
+    pieces.map(|piece| piece.trim_start_matches(|letter: char| letter.is_ascii_digit())).collect()
+}
+
 /// Runs the `main` of a module without optimising it. Gives `None` if it crashes or does not end.
 pub fn interpret(module: impl AsRef<[u8]>) -> Result<Option<Outcome>> {
     interpret_within(10, module)

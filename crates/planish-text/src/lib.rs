@@ -25,7 +25,7 @@ mod spelling;
 mod writer;
 
 pub use error::SyntaxError;
-pub use reader::{SourceMap, read};
+pub use reader::{SourceMap, read, read_into};
 pub use writer::{
     WriteOptions, function_to_string, instruction_to_string, metadata_to_string, module_to_string,
     module_with_bodies_to_string, type_to_string, write,

@@ -37,14 +37,18 @@ impl WriteOptions {
 /// Reads the text or bitcode of LLVM 14 to 22, whichever the contents are. Passes may assume that the module is valid,
 /// so follow this with [`verify_input`](crate::verify_input).
 pub fn read(source: &Source) -> Result<Module, InvalidModule> {
+    read_into(Module::new(), source)
+}
+
+pub(crate) fn read_into(empty: Module, source: &Source) -> Result<Module, InvalidModule> {
     let bytes = source.bytes();
     let refuse = |position, message: String| {
         InvalidModule(vec![Diagnostic { position, ..Diagnostic::about(source, Severity::Error, message) }])
     };
     if planish_bitcode::is_bitcode(&bytes) {
-        return planish_bitcode::read(&bytes).map_err(|error| refuse(None, error.to_string()));
+        return planish_bitcode::read_into(empty, &bytes).map_err(|error| refuse(None, error.to_string()));
     }
-    let mut module = planish_text::read(&bytes)
+    let mut module = planish_text::read_into(empty, &bytes)
         .map_err(|error| refuse(Some(Position::of(&bytes, error.offset())), error.message().to_owned()))?;
     if module.source_filename.is_empty() {
         module.source_filename = module.symbol(source.name());

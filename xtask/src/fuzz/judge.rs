@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use planish_testkit::{Outcome, Run, llvm, verify};
+use planish_testkit::{Outcome, Run, llvm, verify, without_nodes};
 
 use super::case::Case;
 
@@ -25,8 +25,10 @@ pub enum Fault {
     InvalidOutput,
     /// In the interpreter, the optimised program behaves differently or has undefined behaviour.
     Miscompile,
-    /// It writes other bytes on several threads than on one.
+    /// It writes other bytes under chaos, on two threads.
     Nondeterminism,
+    /// With debug info added, it fails, writes what LLVM rejects, or writes other code.
+    DebugInfo,
     /// The optimised program behaves differently as native code.
     NativeMiscompile,
     /// It does so once LLVM's `-O2` has relied on its attributes and metadata.
@@ -96,13 +98,34 @@ impl Judge {
             Fault::InvalidOutput => Ok(verify(output).err().map(|error| error.to_string())),
             Fault::Miscompile => case.difference(output),
             Fault::Nondeterminism => {
-                let again = self.run(&case.module, pipeline, &["--threads=4"])?;
+                let again = self.run(&case.module, pipeline, &["--threads=2", "--chaos=1"])?;
                 Ok(again.is_none_or(|again| again.stdout != output).then(String::new))
             }
+            Fault::DebugInfo => self.effect_of_debug_info(&case.module, pipeline, output),
             Fault::NativeMiscompile if case.suits_host() => witness(Case::native_difference),
             Fault::FalsePromise if case.suits_host() => witness(Case::difference_after_llvm),
             _ => Ok(None),
         }
+    }
+
+    /// What goes wrong once every instruction has a line and every value a variable, if anything does.
+    fn effect_of_debug_info(&self, module: &str, pipeline: &str, plain_output: &[u8]) -> Result<Option<String>> {
+        let module = llvm("opt").args(["-S", "-passes=debugify"]).input(module).run_text()?;
+        let output = match self.optimise(&module, pipeline)? {
+            Some(outcome) if outcome.code == Some(0) => outcome.stdout,
+            other => return Ok(Some(other.map_or("it does not end".to_owned(), |outcome| outcome.stderr))),
+        };
+        if let Err(error) = verify(&output) {
+            return Ok(Some(error.to_string()));
+        }
+        let code_of = |module: &[u8]| {
+            let mut planish = Command::new(&self.planish);
+            let text = planish.args(["opt", "-S", "-strip-debug", "-discard-value-names"]).input(module).run_text()?;
+            anyhow::Ok(without_nodes(&text[text.find("\ndefine").unwrap_or(text.len())..]))
+        };
+        let (plain, stripped) = (code_of(plain_output)?, code_of(&output)?);
+        let difference = plain.lines().zip(stripped.lines()).find(|(plain, stripped)| plain != stripped);
+        Ok(difference.map(|(plain, stripped)| format!("without debug info:\n{plain}\nwith it:\n{stripped}")))
     }
 
     /// Whether planish shows this fault on the case.

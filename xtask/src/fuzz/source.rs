@@ -85,10 +85,10 @@ impl Source {
         Ok(case)
     }
 
-    /// The dearer faults to look for with one seed. Each costs more than all the others together.
+    /// The dearer faults to look for with one seed.
     pub fn sampled_faults(self, seed: u64) -> impl Iterator<Item = Fault> {
-        let periods = if self == Source::Ir { [4, 16, 64] } else { [1, 1, 8] };
-        let faults = [Fault::Nondeterminism, Fault::NativeMiscompile, Fault::FalsePromise];
+        let periods = if self == Source::Ir { [4, 32, 16, 64] } else { [1, 8, 1, 8] };
+        let faults = [Fault::Nondeterminism, Fault::DebugInfo, Fault::NativeMiscompile, Fault::FalsePromise];
         faults.into_iter().zip(periods).filter(move |&(_, period)| seed.is_multiple_of(period)).map(|(fault, _)| fault)
     }
 

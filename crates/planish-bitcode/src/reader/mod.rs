@@ -30,8 +30,13 @@ use crate::error::{ReadError, Result, ensure, invalid, unsupported};
 ///
 /// A ThinLTO summary, a symbol table and the order of use lists are passed over.
 pub fn read(file: &[u8]) -> std::result::Result<Module, ReadError> {
+    read_into(Module::new(), file)
+}
+
+/// Like [`read`], into a module in which things may have been interned, but which is otherwise new.
+pub fn read_into(module: Module, file: &[u8]) -> std::result::Result<Module, ReadError> {
     let mut container = Container::default();
-    let module = container.open(file).and_then(|block| read_module(&container, block));
+    let module = container.open(file).and_then(|block| read_module(module, &container, block));
     module.map_err(|error| error.produced_by(container.producer.as_deref()))
 }
 
@@ -90,9 +95,8 @@ impl<'a> Contents<'a> {
     }
 }
 
-fn read_module(container: &Container<'_>, module_block: Block<'_>) -> Result<Module> {
+fn read_module(mut m: Module, container: &Container<'_>, module_block: Block<'_>) -> Result<Module> {
     let contents = Contents::scan(module_block)?;
-    let mut m = Module::new();
     m.producer_version = container.release();
     globals::read_target(&mut m, &contents.records)?;
     let mut tables = read_tables(&m, &contents, module_block.len())?;

@@ -41,7 +41,12 @@ use crate::error::{Earliest, Parsed, SyntaxError, fail, require};
 ///
 /// Of several errors, the one nearest the start is returned.
 pub fn read(source: &[u8]) -> Result<Module, SyntaxError> {
-    Reader::read(source)?.into_upgraded()
+    read_into(Module::new(), source)
+}
+
+/// Like [`read`], into a module in which things may have been interned, but which is otherwise new.
+pub fn read_into(module: Module, source: &[u8]) -> Result<Module, SyntaxError> {
+    Reader::read(module, source)?.into_upgraded()
 }
 
 struct Reader<'s> {
@@ -60,10 +65,10 @@ struct Stated {
 }
 
 impl<'s> Reader<'s> {
-    fn read(source: &'s [u8]) -> Parsed<Self> {
+    fn read(module: Module, source: &'s [u8]) -> Parsed<Self> {
         require!(!matches!(source, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]), 0, "the file is UTF-16: save it as UTF-8");
         let outline = Outline::new(source);
-        let (module, scope, errors) = Default::default();
+        let (scope, errors) = Default::default();
         let mut reader = Self { source, module, scope, errors, globals: Vec::new() };
         for &entity in outline.of(EntityKind::Unknown) {
             reader.entity(entity, |_| Ok(()));

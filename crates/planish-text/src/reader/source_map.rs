@@ -17,7 +17,7 @@ pub struct SourceMap<'s> {
 impl<'s> SourceMap<'s> {
     /// The map of a source, unless that has a syntax error.
     pub fn new(source: &'s [u8]) -> Option<Self> {
-        Some(Self { reader: Reader::read(source).ok()?, outline: Outline::new(source) })
+        Some(Self { reader: Reader::read(Default::default(), source).ok()?, outline: Outline::new(source) })
     }
 
     /// Where a function, a variable, an alias or an ifunc starts.

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use clap::builder::RangedU64ValueParser;
 use planish_ir::{LocalNames, Module};
-use planish_pass::Timings;
+use planish_pass::{Chaos, Timings};
 
 use super::output::Output;
 use super::say;
@@ -49,6 +49,9 @@ pub(super) struct FileOptions {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// Shuffle the order of tasks and perturb internal ids, which must not change the output
+    #[arg(long, value_name = "SEED")]
+    chaos: Option<u64>,
 }
 
 fn parse_dialect(text: &str) -> Result<Dialect, String> {
@@ -81,9 +84,15 @@ impl FileOptions {
         Ok(sources)
     }
 
+    pub(super) fn chaos(&self) -> Option<Chaos> {
+        self.chaos.map(Chaos::new)
+    }
+
     /// Reads and verifies a module, and drops what the flags say to.
     pub(super) fn load(&self, source: &mut Source, timings: &Timings) -> Result<Module> {
-        let mut module = timed(timings, "(read)", || crate::read(source))?;
+        let empty = Module::new();
+        self.chaos().inspect(|chaos| chaos.perturb_ids(&empty));
+        let mut module = timed(timings, "(read)", || crate::formats::read_into(empty, source))?;
         source.release();
         if self.strip_debug {
             crate::strip_debug_info(&mut module);

@@ -59,8 +59,10 @@ impl Options {
     pub(super) fn transform(&self, registry: &Registry, plugins: &[Plugin]) -> Result<Module> {
         let pipeline = self.pipeline.build(registry)?;
         let (start, timings, watchers) = (Instant::now(), Timings::default(), self.watch.watchers(registry, None)?);
-        let (progress, mut runner) = (Progress::default(), self.watch.runner(&watchers, &timings));
+        let (progress, chaos) = (Progress::default(), self.files.chaos());
+        let mut runner = self.watch.runner(&watchers, &timings);
         runner.track(&progress);
+        chaos.iter().for_each(|chaos| runner.disturb(chaos));
 
         let mut source = timed(&timings, "(fetch)", || self.files.open(&[&self.input]))?.remove(0);
         plugins.iter().for_each(Plugin::match_threads);

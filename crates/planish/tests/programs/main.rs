@@ -7,6 +7,7 @@ mod coroutines;
 mod debugger;
 mod random_flow;
 mod releases;
+mod semantics;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::{Arguments, Trial};
-use planish_testkit::{EMIT_RUST_IR, Run, canonical, compile_to_object, emit_ir, find, link, llvm, verify};
+use planish_testkit::{
+    EMIT_RUST_IR, Run, canonical, compile_to_object, emit_ir, find, link, llvm, verify, without_nodes,
+};
 use tempfile::TempDir;
 
 /// The programs take milliseconds: one that takes this long will never end.
@@ -33,6 +36,10 @@ fn main() -> Result<ExitCode> {
             let (name, path) = (format!("{}::{name}", path.file_name().unwrap_or_default().display()), path.clone());
             trials.push(trial(name, move || check(&path)));
         }
+    }
+    for path in find(&test_folder("semantics"), "*.ll")? {
+        let name = format!("semantics::{}", path.file_stem().unwrap_or_default().display());
+        trials.push(trial(name, move || semantics::are_kept(&path)));
     }
     trials.extend(releases::trials());
     trials.push(trial("coroutines.cpp::from_clang_O0".to_owned(), coroutines::run_unoptimised));
@@ -93,23 +100,22 @@ fn with_debug_info(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The module without names or the numbers of nodes: inlined copies of a loop share its node unless that has locations.
 fn code_of(module: &[u8]) -> Result<String> {
-    let text = canonical(planish(module, &["-strip-debug", "-discard-value-names"])?)?;
-    let code =
-        text.split_inclusive('\n').filter(|line| !line.starts_with('!')).flat_map(|line| line.split_inclusive('!'));
-    Ok(code.map(|piece| piece.trim_start_matches(|letter: char| letter.is_ascii_digit())).collect())
+    Ok(without_nodes(&canonical(planish(module, &["-strip-debug", "-discard-value-names"])?)?))
 }
 
 fn planish(module: &[u8], flags: &[&str]) -> Result<Vec<u8>> {
     Command::new(env!("CARGO_BIN_EXE_planish")).arg("opt").args(flags).input(module).run()
 }
 
-/// The optimised module, which LLVM accepts and which is the same bytes at any thread count.
+/// The optimised module, which LLVM accepts and which is the same bytes at any thread count, under chaos.
 fn optimise(module: &[u8], flags: &[&str]) -> Result<Vec<u8>> {
     let optimised = planish(module, &[flags, &["--threads=1"]].concat())?;
-    for threads in ["--threads=2", "--threads=16"] {
-        ensure!(planish(module, &[flags, &[threads]].concat())? == optimised, "{flags:?} {threads} gives other bytes");
+    // One level stands for all: they share their passes.
+    for threads in if flags.contains(&"-O2") { &[1, 2, 16][..] } else { &[2] } {
+        let (chaos, threads) = (format!("--chaos={threads}"), format!("--threads={threads}"));
+        let flags = [flags, &[&chaos, &threads]].concat();
+        ensure!(planish(module, &flags)? == optimised, "{flags:?} gives other bytes");
     }
     verify(&optimised)?;
     Ok(optimised)
