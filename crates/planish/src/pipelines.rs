@@ -189,7 +189,7 @@ impl OptLevel {
     /// inlined, and have their calls inlined.
     pub(crate) fn coroutine_pipeline(self) -> String {
         if self == OptLevel::O0 {
-            return "cgscc(coro-split), coro-cleanup".to_owned();
+            return "cgscc(coro-split), coro-cleanup, globaldce".to_owned();
         }
         let inline = Recipe { level: self, phase: Phase::Whole }.inlining();
         format!(

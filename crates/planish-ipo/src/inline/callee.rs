@@ -33,8 +33,8 @@ pub(super) struct Summary {
     /// Whether it makes a call whose ABI depends on the target features.
     pub passes_vectors: bool,
     pub has_dynamic_alloca: bool,
-    /// Whether it has a `noalias` parameter, and an instruction that writes memory.
-    pub may_need_scopes: bool,
+    pub has_noalias_parameter: bool,
+    pub stores: u32,
     /// Whether it has attachments that each copy needs its own of.
     pub has_own_metadata: bool,
     // Few callees are asked for these.
@@ -76,8 +76,7 @@ impl Summary {
             && !attributes.param_kinds().has_any(TIED_TO_CALLER)
             && f.body.blocks().all(|block| f.body.label(block).is_none())
             && f.body.all_insts().all(|inst| summary.note(f, inst));
-        summary.may_need_scopes = attributes.param_kinds().has(AttrKind::NoAlias)
-            && (summary.has_calls || f.body.all_insts().any(|inst| f.body.opcode(inst) == Opcode::Store));
+        summary.has_noalias_parameter = attributes.param_kinds().has(AttrKind::NoAlias);
         summary
     }
 
@@ -90,6 +89,7 @@ impl Summary {
                 let size = f.object_size(inst.into()).unwrap_or(0);
                 self.frame_size = Some(size.saturating_add(self.frame_size.unwrap_or(0)));
             }
+            Opcode::Store => self.stores += 1,
             Opcode::Alloca => self.has_dynamic_alloca = true,
             Opcode::IndirectBr | Opcode::CallBr | Opcode::CatchSwitch | Opcode::CleanupPad => return false,
             _ => return f.body.call(f.module, inst).is_none_or(|call| self.note_call(f, inst, call)),

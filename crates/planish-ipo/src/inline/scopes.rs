@@ -40,9 +40,10 @@ struct Access {
 
 impl Exclusions {
     pub fn find(m: &Module, callee: Callee<'_>) -> Option<Exclusions> {
-        // Straight code has been simplified with all that its parameters say, and only a vectoriser could gain more.
+        // The callee has been simplified with all that its parameters say. What is left to gain is in loops, and in runs of
+        // stores that a vectoriser may join.
         let has_loop = has_loop(callee);
-        if !has_loop && callee.summary.has_real_calls {
+        if !has_loop && (callee.summary.has_real_calls || callee.summary.stores < 2) {
             return None;
         }
         let (f, mut alias) = (FunctionView::new(m, callee.id, callee.body()), AliasAnalysis::default());
@@ -91,7 +92,7 @@ fn has_loop(callee: Callee<'_>) -> bool {
 
 /// Declares a scope at the start of `copy` for each telling `noalias` parameter, and marks the accesses with them.
 pub(super) fn declare(m: &Module, caller: GlobalId, body: &mut Body, call: Inst, callee: Callee<'_>, copy: &Appended) {
-    if !callee.summary.may_need_scopes {
+    if !callee.summary.has_noalias_parameter || (callee.summary.stores == 0 && !callee.summary.has_calls) {
         return;
     }
     let Some(exclusions) = callee.exclusions(m) else { return };

@@ -137,6 +137,11 @@ impl Module {
         self.attached(set).iter().find(|entry| entry.0 == kind).map(|entry| entry.1)
     }
 
+    /// `set` for an access that may be in another run of the code than the one that its alias scopes speak of.
+    pub fn without_alias_scopes(&self, set: Attachments) -> Attachments {
+        self.filter_attachments(set, |kind, _| kind != MdKind::ALIAS_SCOPE && kind != MdKind::NOALIAS)
+    }
+
     /// The entries of `set` that `keep` accepts.
     #[inline]
     pub fn filter_attachments(&self, set: Attachments, keep: impl Fn(MdKind, Md) -> bool) -> Attachments {

@@ -1,7 +1,7 @@
 //! Keeping one place in memory in a register throughout a loop that nothing else in the loop can see it from.
 
 use planish_analysis::{FunctionView, Loop, LoopForest, ObjectKind, common_type_tag};
-use planish_ir::{Align, AttrKind, Block, Body, Effects, Inst, Md, MdKind, Opcode, Symbol, Type, Value};
+use planish_ir::{Align, AttrKind, Block, Body, Effects, Inst, Md, MdKind, Opcode, Position, Symbol, Type, Value};
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
@@ -114,7 +114,9 @@ impl Motion<'_> {
             f.body.insertion_point(exit).is_some()
                 && f.body.predecessors(exit).iter().all(|edge| self.forest.contains(this, edge.block))
         };
+        // Where a loop is left because its coroutine has been suspended, the frame may be gone.
         let delays_stores = !is_read_by_others
+            && !f.kinds(Position::Function).has(AttrKind::PresplitCoroutine)
             && (is_private || (is_surely_stored && contents.effects.always_continues()))
             && (1..=MAX_EXITS).contains(&exits.len())
             && exits.iter().all(can_hold_store);

@@ -99,6 +99,8 @@ impl Simplifier<'_> {
             true => pointer,
             false => self.body.before(self.m, end).offset(Flags::empty(), there.base, there.offset),
         };
-        Some(self.body.duplicate(load, home, Some(end), |_| pointer))
+        let copy = self.body.duplicate(load, home, Some(end), |_| pointer);
+        self.body.set_attachments(copy, self.m.without_alias_scopes(self.body.attachments(copy)));
+        Some(copy)
     }
 }

@@ -195,7 +195,7 @@ pub(super) fn along_edge(
 ) -> Option<MemoryLocation> {
     match f.body.defined_by(at.base, Opcode::Phi).filter(|&phi| f.body.block_of(phi) == block) {
         Some(phi) => {
-            let start = f.location(f.body.operand(phi, edge), at.extent, at.tags);
+            let start = f.location(f.body.operand(phi, edge), at.extent, f.module.without_alias_scopes(at.tags));
             Some(MemoryLocation { offset: start.offset.checked_add(at.offset)?, ..start })
         }
         None => Some(*at),

@@ -5,6 +5,8 @@ declare void @keep(ptr)
 define internal void @add_to(ptr noalias %to, ptr noalias %from) {
   %x = load i32, ptr %from
   store i32 %x, ptr %to
+  %next = getelementptr i32, ptr %to, i64 1
+  store i32 %x, ptr %next
   ret void
 }
 
@@ -17,7 +19,7 @@ define void @twice(ptr %a, ptr %b) {
 
 ; The caller's own objects are told apart without scopes.
 define void @own_objects(ptr noalias %a) {
-  %b = alloca i32
+  %b = alloca [2 x i32]
   call void @add_to(ptr %a, ptr %b)
   ret void
 }
