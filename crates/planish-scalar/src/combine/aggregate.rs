@@ -9,7 +9,7 @@ use super::{Outcome, Rewriter};
 /// Aggregates with more fields than this are not taken apart.
 pub(super) const MAX_FIELDS: u64 = 4;
 /// How many `insertvalue`s are looked through at once.
-const MAX_CHAIN: usize = 32;
+const MAX_CHAIN: usize = 64;
 
 impl Rewriter<'_> {
     /// The part of `aggregate` at `indices` if it is at hand, or else the earliest aggregate that has the same part.
@@ -19,8 +19,7 @@ impl Rewriter<'_> {
             let operands = self.body.operands(insert);
             if operands[2..] == *indices {
                 return Ok(operands[1]);
-            }
-            if operands[2..].iter().zip(indices).all(|(inserted, wanted)| inserted == wanted) {
+            } else if !self.passes_over(aggregate, indices) {
                 break;
             }
             aggregate = operands[0];
@@ -31,10 +30,18 @@ impl Rewriter<'_> {
             .ok_or(aggregate)
     }
 
+    /// Whether `aggregate` is an `insertvalue` that leaves the part at `indices` as it was.
+    fn passes_over(&self, aggregate: Value, indices: &[Value]) -> bool {
+        let path = self.body.defined_by(aggregate, Opcode::InsertValue).map(|insert| &self.body.operands(insert)[2..]);
+        path.is_some_and(|path| path.iter().zip(indices).any(|(inserted, wanted)| inserted != wanted))
+    }
+
     pub(super) fn extract_value(&mut self) -> Option<Outcome> {
         let (aggregate, indices) = self.body.operands(self.inst).split_first()?;
         match self.inserted_field(*aggregate, indices) {
             Ok(field) => return Some(Outcome::Replace(field)),
+            // Going on along a chain that is too long to search would take each user along all of it.
+            Err(earlier) if self.passes_over(earlier, indices) => return None,
             Err(earlier) if earlier != *aggregate => return self.set_operand(0, earlier),
             Err(_) => {}
         }
