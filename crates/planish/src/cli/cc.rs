@@ -16,13 +16,30 @@ use crate::threads;
 
 /// The compiler that a command line names, as `planish cc` or through a link called `planish-cc`, and its arguments.
 pub(super) fn invocation(words: &[OsString]) -> Option<(Language, &[OsString])> {
-    let language = |name: &str| [("cc", Language::C), ("c++", Language::Cxx)].into_iter().find(|it| it.0 == name);
     let (program, arguments) = words.split_first()?;
-    let by_link = Path::new(program).file_stem().and_then(|name| language(name.to_str()?.strip_prefix("planish-")?));
-    by_link.map(|(_, language)| (language, arguments)).or_else(|| {
-        let (command, arguments) = arguments.split_first()?;
-        Some((language(command.to_str()?)?.1, arguments))
-    })
+    let link = Path::new(program).file_stem().and_then(|name| name.to_str()?.strip_prefix("planish-"));
+    if let Some(language) = link.and_then(language_named) {
+        return Some((language, arguments));
+    }
+    let command = arguments.first()?.to_str()?;
+    if let Some(language) = language_named(command) {
+        return Some((language, &arguments[1..]));
+    }
+    // Rust's `cc` crate keeps only the first word of `CC` when it probes the compiler.
+    let source = arguments.iter().find_map(|word| match Path::new(word).extension()?.to_str()? {
+ "c" => Some(Language::C),
+ "cpp" => Some(Language::Cxx),
+ _ => None,
+});
+    Some((source.filter(|_| command.starts_with('-'))?, arguments))
+}
+
+fn language_named(command: &str) -> Option<Language> {
+    match command {
+        "cc" => Some(Language::C),
+        "c++" => Some(Language::Cxx),
+        _ => None,
+    }
 }
 
 pub(super) fn run(language: Language, arguments: &[OsString], passes: Passes) -> Result<u8> {

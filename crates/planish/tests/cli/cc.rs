@@ -162,6 +162,12 @@ fn make_and_ccache_work() {
 }
 
 #[test]
+fn a_probe_that_drops_the_word_cc_is_still_answered() {
+    assert!(prints(&project(), "$PLANISH -E twice.c").contains("int twice"));
+    assert_eq!(outcome(&project(), "$PLANISH -O2 small.ll").code, Some(2));
+}
+
+#[test]
 fn an_interrupted_build_leaves_no_files() {
     // Opening the pipe waits for the front end, which then waits for the source.
     let script = "mkfifo slow.c; $PLANISH cc -c slow.c 2>/dev/null & exec 3>slow.c; kill $!; wait $! || echo $?";
