@@ -101,23 +101,26 @@ impl<'a> Build<'a> {
         let (route, for_clang) = self.route(job)?;
         match route {
             _ if !job.optimises() => status_of(&mut for_clang.command()),
-            Route::Planish(request) => {
-                discard(self.unoptimised().to_str());
-                match status_of(&mut split::front_end(&without_record(&for_clang), &self.unoptimised()).command())? {
-                    // A flag such as `-Xclang -ast-dump` has it do something else instead.
-                    0 if self.unoptimised().exists() => status_of(&mut self.optimise(&for_clang, &request)?.command()),
-                    status => Ok(status),
-                }
-            }
+            Route::Planish(request) => self.compile(&for_clang, request),
             Route::Clang { because } => {
-                explain_hand_over(
-                    job.values("-main-file-name").next().unwrap_or("this file"),
-                    &because,
-                    self.optimiser,
-                );
+                explain_hand_over(job.source_name(), &because, self.optimiser);
                 status_of(&mut for_clang.command())
             }
         }
+    }
+
+    fn compile(&mut self, job: &Job, mut request: Request) -> Result<u8> {
+        discard(self.unoptimised().to_str());
+        let status = status_of(&mut split::front_end(job, &self.unoptimised()).command())?;
+        // A flag such as `-Xclang -ast-dump` has the front end do something else instead.
+        if status != 0 || !self.unoptimised().exists() {
+            return Ok(status);
+        }
+        let Some(output) = job.output().filter(|_| job.has("-emit-llvm") || job.has("-emit-llvm-bc")) else {
+            return status_of(&mut self.optimise_for_back_end(job, &request)?.command());
+        };
+        request.options.push(if job.has("-emit-llvm") { "-S" } else { "-f" }.to_owned());
+        self.optimise(job, &request, output.as_ref()).map(|()| 0)
     }
 
     /// Runs the linker, or an external assembler.
@@ -152,17 +155,15 @@ impl<'a> Build<'a> {
     }
 
     /// Optimises what the front end of a job has left, and gives the job that finishes it.
-    pub fn optimise(&mut self, job: &Job, request: &Request) -> Result<Job> {
-        let (input, output) = (self.unoptimised(), self.temporary("optimised.bc"));
-        let file = job.values("-main-file-name").next().unwrap_or_default();
-        self.optimiser.optimise(request, &input, &output).with_context(|| format!("in {file}"))?;
-        Ok(split::back_end(&without_record(job), &output))
+    pub fn optimise_for_back_end(&mut self, job: &Job, request: &Request) -> Result<Job> {
+        let bitcode = self.temporary("optimised.bc");
+        self.optimise(job, request, &bitcode).map(|()| split::back_end(job, &bitcode))
     }
-}
 
-/// The optimiser writes the record of remarks, so clang must not.
-fn without_record(job: &Job) -> Job {
-    job.without_pairs(|flag, _| flag.starts_with("-opt-record-"))
+    fn optimise(&mut self, job: &Job, request: &Request, output: &Path) -> Result<()> {
+        let input = self.unoptimised();
+        self.optimiser.optimise(request, &input, output).with_context(|| format!("in {}", job.source_name()))
+    }
 }
 
 /// Removes the output of a job that has failed, lest an old one be taken for new. A device stays.

@@ -84,6 +84,11 @@ impl Job {
         self.values("-o").next_back()
     }
 
+    /// What messages call the file that it compiles.
+    pub fn source_name(&self) -> &str {
+        self.values("-main-file-name").next().unwrap_or("the input")
+    }
+
     /// Whether it is clang's compiler or assembler, which say for themselves why they fail.
     pub fn is_clang(&self) -> bool {
         self.arguments().first().is_some_and(|mode| mode.starts_with("-cc1"))

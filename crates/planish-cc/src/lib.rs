@@ -42,7 +42,7 @@ pub trait Optimiser {
     /// Whether it has passes of the user's own, which clang cannot run in its place.
     fn has_own_passes(&self) -> bool;
 
-    /// Optimises one file of bitcode into another.
+    /// Optimises a file of bitcode. An `output` of `-` is standard output.
     fn optimise(&mut self, request: &Request, input: &Path, output: &Path) -> Result<()>;
 }
 

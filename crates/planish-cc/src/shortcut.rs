@@ -74,7 +74,7 @@ fn compile_to(build: &mut Build<'_>, arguments: &[&str], output: &str) -> Result
     let words = words.into_iter().filter(|word| !FRONT_END_FLAGS.contains(&word.as_str()));
     let job = Job { words: words.map(|word| word.replace(&*bitcode.to_string_lossy(), output)).collect() };
     let (Route::Planish(request), job) = build.route(&job)? else { return Ok(None) };
-    back_end.run(&build.optimise(&job, &request)?).map(Some)
+    back_end.run(&build.optimise_for_back_end(&job, &request)?).map(Some)
 }
 
 /// A clang that has started, and waits for its arguments.

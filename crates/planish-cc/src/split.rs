@@ -4,9 +4,14 @@ use std::path::Path;
 
 use crate::job::{CODE_ACTIONS, Job};
 
+/// The optimiser writes the record of remarks, so clang must not.
+fn is_for_record(flag: &str) -> bool {
+    flag.starts_with("-opt-record-")
+}
+
 /// The job, up to the IR that LLVM's optimiser would be given.
 pub(crate) fn front_end(job: &Job, bitcode: &Path) -> Job {
-    let mut front = job.without_pairs(|flag, _| flag == "-o");
+    let mut front = job.without_pairs(|flag, _| flag == "-o" || is_for_record(flag));
     let actions = front.words.iter_mut().filter(|word| CODE_ACTIONS.contains(&word.as_str()));
     actions.for_each(|action| *action = "-emit-llvm-bc".to_owned());
     front.words.extend(["-disable-llvm-passes".to_owned(), "-o".to_owned(), bitcode.display().to_string()]);
@@ -16,7 +21,7 @@ pub(crate) fn front_end(job: &Job, bitcode: &Path) -> Job {
 /// The job, from the IR that LLVM's optimiser would leave. It keeps its `-O`, for the code generator, and ignores what is
 /// for the preprocessor. It must not say again what the front end has said, nor overwrite what that has written.
 pub(crate) fn back_end(job: &Job, bitcode: &Path) -> Job {
-    let mut back = job.without_pairs(|flag, _| flag == "-serialize-diagnostic-file");
+    let mut back = job.without_pairs(|flag, _| flag == "-serialize-diagnostic-file" || is_for_record(flag));
     if let Some(language) = back.words.iter().rposition(|word| word == "-x") {
         let input = language..back.words.len().min(language + 3);
         back.words.splice(input, ["-x".to_owned(), "ir".to_owned(), bitcode.display().to_string()]);

@@ -27,10 +27,10 @@ pub(super) fn invocation(words: &[OsString]) -> Option<(Language, &[OsString])> 
     }
     // Rust's `cc` crate keeps only the first word of `CC` when it probes the compiler.
     let source = arguments.iter().find_map(|word| match Path::new(word).extension()?.to_str()? {
- "c" => Some(Language::C),
- "cpp" => Some(Language::Cxx),
- _ => None,
-});
+        "c" => Some(Language::C),
+        "cpp" => Some(Language::Cxx),
+        _ => None,
+    });
     Some((source.filter(|_| command.starts_with('-'))?, arguments))
 }
 

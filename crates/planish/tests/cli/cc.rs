@@ -137,6 +137,31 @@ fn what_needs_a_pass_that_we_lack_goes_to_clang_with_a_line() {
 }
 
 #[test]
+fn sanitizers_and_hooks_follow_their_flags() {
+    let source = "#include <stdlib.h>\nint main(int n, char **_) {\n  volatile char *p = malloc(4);\n  p[n + 3] = n + 0x7fffffff;\n  \
+                  free((void *)p);\n}";
+    let folder = project().with("faulty.c", source);
+    let run = |flags| {
+        outcome(&folder, &format!("cc -O2 -g {flags} faulty.c; ASAN_OPTIONS=halt_on_error=0:symbolize=0 ./a.out"))
+    };
+    let stopped = run("-fsanitize=address,undefined");
+    assert!(stopped.stderr.starts_with("faulty.c:4:16: runtime error: signed integer overflow"), "{}", stopped.stderr);
+    assert!(stopped.code == Some(1) && stopped.stderr.contains("heap-buffer-overflow"), "{}", stopped.stderr);
+    let recovered = run("-fsanitize=address -fsanitize-recover=address");
+    assert!(recovered.code == Some(0) && recovered.stderr.contains("heap-buffer-overflow"), "{}", recovered.stderr);
+
+    for (flags, symbol) in [
+        ("-fsanitize=address -fsanitize-address-outline-instrumentation", "__asan_store1"),
+        ("-O0 -fsanitize=fuzzer-no-link", "__sanitizer_cov_8bit_counters_init"),
+        ("-fsanitize-coverage=trace-pc-guard", "__sanitizer_cov_trace_pc_guard"),
+        ("-finstrument-functions", "__cyg_profile_func_enter"),
+        ("-pg", "mcount"),
+    ] {
+        assert!(prints(&folder, &format!("cc -O2 {flags} -S faulty.c -o -")).contains(symbol), "{flags}");
+    }
+}
+
+#[test]
 fn passes_of_ones_own_run_in_a_build() {
     let folder = project_in(with_plugin());
     let (place, expected) = ("-mllvm -passes-ep-optimizer-last=count-calls", "18\nmain: 1\n");
