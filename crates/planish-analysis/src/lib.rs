@@ -1,5 +1,7 @@
 //! Analyses of LLVM IR.
 
+#![warn(missing_docs)]
+
 mod alias;
 mod cache;
 mod call_graph;

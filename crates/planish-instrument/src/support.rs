@@ -3,7 +3,7 @@
 use planish_analysis::FunctionView;
 use planish_ir::metadata::schema::field::subprogram;
 use planish_ir::{
-    AttrKind, AttrKinds, AttrList, Block, Body, Builder, Global, GlobalId, Inst, Intrinsic, Linkage, Location, MdKind,
+    AttrKind, AttrList, Block, Body, Builder, Global, GlobalId, Inst, Intrinsic, Linkage, Location, MdKind,
     MemoryEffects, Module, Opcode, Operation, Position, TailKind, Type, Value, Visibility,
 };
 use planish_pass::FunctionContext;
@@ -75,18 +75,13 @@ pub fn call_distinctly(builder: &mut Builder<'_>, name: &str, arguments: &[Value
     mark_call(builder.module, builder.body, call, AttrKind::NoMerge);
 }
 
-/// `attributes` without what instrumented code cannot promise: it touches memory that the source never names.
-pub fn without_promises(m: &Module, attributes: AttrList) -> AttrList {
-    m.remove_attrs(attributes, Position::Function, AttrKinds::of(&[AttrKind::Memory, AttrKind::Speculatable]))
-}
-
 /// Withdraws those promises from every function that is instrumented, here or elsewhere, or may call one that is.
 pub fn withdraw_promises(m: &mut Module) {
     for id in m.globals().to_vec() {
         let global = m.global(id);
         let has_no_accesses = m.attr_data(global.attributes()).memory() == MemoryEffects::NONE;
         if !(global.has_reserved_name() || (global.is_declaration() && has_no_accesses)) {
-            let attributes = without_promises(m, global.attributes());
+            let attributes = m.without_purity(global.attributes());
             m.global_mut(id).function_mut().into_iter().for_each(|function| function.attributes = attributes);
         }
     }

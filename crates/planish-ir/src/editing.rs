@@ -1,8 +1,8 @@
 //! Edits to a whole module that instrumentation needs: new functions and variables, constructors, and `llvm.used`.
 
 use crate::{
-    Align, Body, Constant, Function, Global, GlobalId, GlobalKind, Linkage, Md, Module, Type, UnnamedAddr, Value,
-    Variable,
+    Align, AttrKind, AttrKinds, AttrList, Body, Constant, Function, Global, GlobalId, GlobalKind, Linkage, Md, Module,
+    Position, Type, UnnamedAddr, Value, Variable,
 };
 
 impl Global {
@@ -31,6 +31,11 @@ impl Global {
 }
 
 impl Module {
+    /// `attributes` without what instrumented code cannot promise: it touches memory that the source never names.
+    pub fn without_purity(&self, attributes: AttrList) -> AttrList {
+        self.remove_attrs(attributes, Position::Function, AttrKinds::of(&[AttrKind::Memory, AttrKind::Speculatable]))
+    }
+
     /// Adds a function with its body.
     pub fn add_function(&mut self, function: Global, body: Body) -> GlobalId {
         let id = self.add_global(function);

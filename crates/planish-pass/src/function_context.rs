@@ -87,6 +87,11 @@ impl<'a> FunctionContext<'a> {
         }
     }
 
+    /// Withdraws the function's promises about memory, as a pass must that gives it side effects.
+    pub fn forget_purity(&mut self) {
+        self.set_attributes(self.module.without_purity(self.attributes));
+    }
+
     /// Whether the function has an attribute.
     #[inline]
     pub fn has_attribute(&self, kind: AttrKind) -> bool {

@@ -7,10 +7,9 @@ pub fn register(passes: &mut Registry) {
 }
 
 fn announce(cx: &mut FunctionContext) -> PassResult {
-    let m = cx.module;
-    let puts = m.declare_function("puts", m.function_type(Type::I32, &[Type::PTR], false), AttrList::EMPTY);
-    let message = cx.request_variable(Global::c_string(m, format!("enter {}", cx.name())));
-    cx.at_entry().call(puts, &[message.into()]);
+    let message = cx.request_variable(Global::c_string(cx.module, format!("enter {}", cx.name())));
+    cx.at_entry().call_named("puts", Type::I32, &[message.into()]);
+    cx.forget_purity();
     cx.count("functions instrumented", 1);
     Ok(())
 }

@@ -22,7 +22,7 @@ use planish_analysis::FunctionView;
 use planish_ir::{AttrKind, GlobalId, Inst, MdKind, MemoryEffects, Module, Type};
 use planish_pass::{FunctionContext, FunctionSweep, ModuleContext, Parameters, PassError, PassResult};
 
-use crate::support::{accepts_code, mark_call, withdraw_promises, without_promises};
+use crate::support::{accepts_code, mark_call, withdraw_promises};
 use globals::Globals;
 use reach::Reaches;
 use variables::Variables;
@@ -156,7 +156,7 @@ fn prepare_calls(cx: &mut FunctionContext<'_>) {
         let leaves_frames = call.has(AttrKind::NoReturn) && cx.body.attached(m, inst, MdKind::NOSANITIZE).is_none();
         let is_intercepted = call.function.is_some_and(|id| is_string_function(m, id));
         if call.function.is_none_or(|id| !m.global(id).has_reserved_name()) && call.memory() != MemoryEffects::NONE {
-            let attributes = without_promises(m, call.site.attributes);
+            let attributes = m.without_purity(call.site.attributes);
             cx.body.set_call_attributes(m, inst, attributes);
         }
         if is_intercepted {

@@ -1,11 +1,11 @@
 //! Counts the calls of every function, and prints the counts at exit.
-
 use planish::prelude::*;
 
 pub fn count_calls(cx: &mut ModuleContext) -> PassResult {
     let counters = cx.sweep_functions(|cx| {
         let counter = cx.request_variable(Global::internal_variable(cx.module, "calls", cx.module.zero(Type::I64)));
         let one = cx.module.int_of(Type::I64, 1);
+        cx.forget_purity();
         cx.at_entry().atomic_rmw(RmwOp::Add, counter.into(), one, AtomicOrdering::Monotonic);
         Ok([cx.request_variable(Global::c_string(cx.module, &*cx.name())), counter])
     })?;

@@ -19,14 +19,14 @@ pub fn trace(cx: &mut FunctionContext) -> PassResult {
     let inner = cx.request_function(inner, code);
     let [enter, leave] =
         ["enter", "leave"].map(|verb| cx.request_variable(Global::c_string(m, format!("{verb} {name}"))));
-    let puts = m.declare_function("puts", m.function_type(Type::I32, &[Type::PTR], false), AttrList::EMPTY);
+    cx.forget_purity();
 
     let start = cx.body.first_non_phi(Block::ENTRY);
     let arguments: Vec<Value> = cx.body.arguments().map(Value::from).collect();
     let mut wrapper = cx.before(start);
-    wrapper.call(puts, &[enter.into()]);
+    wrapper.call_named("puts", Type::I32, &[enter.into()]);
     let result = wrapper.call_with(site, inner.into(), &arguments);
-    wrapper.call(puts, &[leave.into()]);
+    wrapper.call_named("puts", Type::I32, &[leave.into()]);
     // The old code goes, and a `ret` takes its place.
     cx.body.make_unreachable(m, start);
     cx.body.delete_unreachable_blocks(m);
