@@ -80,12 +80,8 @@ impl Request {
     /// `takes_option` picks those of `-mllvm` that are for the optimiser.
     pub(crate) fn of(job: &Job, takes_option: impl Fn(&str) -> bool) -> Request {
         let passes = [Some(format!("default<O{}>", level(job))), coverage(job), address_sanitizer(job)];
-        let switches = [
-            ("loop-vectorize", job.has("-vectorize-loops")),
-            ("slp-vectorizer", job.has("-vectorize-slp")),
-            ("loop-unroll", !job.has("-fno-unroll-loops")),
-            ("loop-unroll-full", !job.has("-fno-unroll-loops")),
-        ];
+        // `-fno-unroll-loops` needs nothing here: the front end marks the loops.
+        let switches = [("loop-vectorize", job.has("-vectorize-loops")), ("slp-vectorizer", job.has("-vectorize-slp"))];
         let remarks =
             REMARK_FLAGS.iter().filter_map(|(theirs, ours)| Some([ours, job.suffixes(theirs).last()?].concat()));
         let record = job.values("-opt-record-file").next_back().map(|file| format!("-pass-remarks-output={file}"));

@@ -76,9 +76,9 @@ impl Registry {
         Ok(())
     }
 
-    /// Whether any pass has been added at an extension point.
+    /// Whether any pass has been added at an extension point, or beside another pass.
     pub fn is_extended(&self) -> bool {
-        !self.extensions.is_empty()
+        !self.extensions.is_empty() || !self.neighbours.is_empty()
     }
 
     /// Has `pipeline`, given as text, run before the pass `name` wherever that is named.

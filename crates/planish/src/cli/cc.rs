@@ -110,11 +110,8 @@ impl Optimiser for MiddleEnd {
 
         let mut registry = self.passes.registry.clone();
         place_own_passes(&mut registry, request)?;
-        for pass in &request.disabled {
-            registry.add_pipeline(pass, |parameters| {
-                parameters.rest();
-                Ok("loop()".to_owned())
-            });
+        for pass in self.passes.registry.names().filter(|name| request.disabled.contains(name)) {
+            registry.disable(pass)?;
         }
         let (count, _tokens) = match options.files.threads {
             Some(count) => (count.get(), Vec::new()),

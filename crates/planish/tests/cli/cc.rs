@@ -83,6 +83,21 @@ fn planish_optimises_and_llvm_does_not() {
 }
 
 #[test]
+fn loop_passes_can_be_switched_off() {
+    let source = "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i] += 3; }
+                  void g(int); void h() { for (int i = 0; i < 3; i++) g(i); }";
+    let folder = project().with("loops.c", source);
+    let done = |flags| {
+        let ir = prints(&folder, &format!("cc -O2 -S -emit-llvm loops.c -o - {flags}"));
+        (ir.contains(" x i32>"), ir.contains("@g(i32 noundef 2)"))
+    };
+    assert_eq!(
+        ["", "-fno-vectorize -fno-slp-vectorize", "-fno-unroll-loops"].map(done),
+        [(true, true), (false, true), (true, false)]
+    );
+}
+
+#[test]
 fn the_shortcut_gives_the_same_object_as_the_long_way() {
     let flags = "-O2 -g -c main.c -MD -MF main.d -MT main.o '-DODD=\"\\\\ $x'\\''\"'";
     let script = format!(
