@@ -112,7 +112,7 @@ impl<'a> Build<'a> {
     fn compile(&mut self, job: &Job, mut request: Request) -> Result<u8> {
         discard(self.unoptimised().to_str());
         let status = status_of(&mut split::front_end(job, &self.unoptimised()).command())?;
-        // A flag such as `-Xclang -ast-dump` has the front end do something else instead.
+        // A flag such as `-Xclang -dump-tokens` has the front end do something else instead.
         if status != 0 || !self.unoptimised().exists() {
             return Ok(status);
         }

@@ -98,6 +98,7 @@ impl Job {
     pub fn optimises(&self) -> bool {
         self.arguments().first().is_some_and(|mode| mode == "-cc1")
             && CODE_ACTIONS.iter().any(|action| self.has(action))
+            && self.suffixes("-ast-").next().is_none()
             && !self.has("-disable-llvm-passes")
             && !self.has("-disable-llvm-optzns")
     }

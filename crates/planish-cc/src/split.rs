@@ -28,5 +28,8 @@ pub(crate) fn back_end(job: &Job, bitcode: &Path) -> Job {
     }
     back.words.retain(|word| word != "-v" && !word.starts_with("-ftime-trace"));
     back.words.extend(["-disable-llvm-passes", "-Wno-unknown-warning-option"].map(String::from));
+    // Clang would take a position in the source for one in the bitcode, and quote that. Only remarks have true ones.
+    back.words.push("-fno-caret-diagnostics".to_owned());
+    back.words.extend(job.suffixes("-Rpass").next().is_none().then(|| "-fno-show-source-location".to_owned()));
     back
 }

@@ -138,6 +138,13 @@ fn answers_diagnostics_and_exit_codes_are_those_of_clang() {
 }
 
 #[test]
+fn the_back_end_quotes_no_bitcode() {
+    let source = "#include <stdio.h>\n__attribute__((error(\"no\"))) void banned(void); void f() { banned(); }";
+    let Outcome { code, stderr, .. } = outcome(&project().with("banned.c", source), "cc -O2 -c banned.c");
+    assert_eq!((code, stderr.as_str()), (Some(1), "error: call to 'banned' declared with 'error' attribute: no\n"));
+}
+
+#[test]
 fn what_needs_a_pass_that_we_lack_goes_to_clang_with_a_line() {
     for (flag, named) in
         [("-fsanitize=thread", "-fsanitize=thread"), ("--coverage", "-coverage-notes-file"), ("-flto", "-flto")]
