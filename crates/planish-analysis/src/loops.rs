@@ -171,6 +171,11 @@ impl LoopForest {
         &self.blocks[self.loops[this].start as usize..][..self.loops[this].size as usize]
     }
 
+    /// The blocks of all loops, with those of each loop together and in its order.
+    pub fn all_blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
     /// A loop's blocks that are in no inner loop, in the same order. Inner loops are skipped in constant time.
     pub fn own_blocks(&self, this: Loop) -> impl Iterator<Item = Block> + '_ {
         let mut rest = self.blocks(this);

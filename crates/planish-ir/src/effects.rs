@@ -71,12 +71,13 @@ impl Call<'_> {
     pub fn effects(&self) -> Effects {
         let (kinds, memory) = (self.kinds(Position::Function), self.memory().overall());
         let asm = self.function.is_none().then(|| self.inline_asm()).flatten();
+        let may_synchronise = !kinds.has(AttrKind::NoSync) && !memory.is_empty() && !self.is_plain_transfer();
         Effects::READS.when(memory.contains(ModRef::READ))
             | Effects::WRITES.when(memory.contains(ModRef::WRITE))
             | Effects::UNWINDS.when(!kinds.has(AttrKind::NoUnwind) && asm.is_none_or(|asm| asm.may_unwind))
             | Effects::MAY_NOT_RETURN.when(!kinds.has(AttrKind::WillReturn))
             | Effects::MAY_TRAP.when(!kinds.has(AttrKind::Speculatable) || !self.site.bundles.is_empty())
-            | Effects::SYNCHRONISES.when(!kinds.has(AttrKind::NoSync) && !memory.is_empty())
+            | Effects::SYNCHRONISES.when(may_synchronise)
             | Effects::CONVERGENT.when(kinds.has(AttrKind::Convergent))
             | Effects::NO_DUPLICATE.when(kinds.has(AttrKind::NoDuplicate))
             | (CLOBBERS | Effects::VOLATILE)
@@ -85,9 +86,16 @@ impl Call<'_> {
 
     /// Whether this is a `memcpy`, `memmove` or `memset` marked volatile.
     pub fn is_volatile_transfer(&self) -> bool {
+        self.is_transfer() && !self.arguments()[3].is_zero()
+    }
+
+    fn is_plain_transfer(&self) -> bool {
+        self.is_transfer() && self.arguments()[3].is_zero()
+    }
+
+    fn is_transfer(&self) -> bool {
         use crate::Intrinsic::*;
         matches!(self.intrinsic(), Some(Memcpy | MemcpyInline | Memmove | Memset | MemsetInline))
-            && !self.arguments()[3].is_zero()
     }
 }
 

@@ -119,7 +119,7 @@ impl BlockCloner {
         }
         if is_iteration {
             let operands: SmallVec<[Value; 4]> = body.operands(inst).iter().map(|&value| self.value(value)).collect();
-            if let Some(index) = chosen_edge(m, body, inst, &operands) {
+            if let Some(index) = operands.first().and_then(|&key| body.taken_edge(m, inst, key)) {
                 let jump = body.append(into, Operation::new(Opcode::Br, Type::VOID), &[]);
                 body.set_location(jump, body.location(inst));
                 return self.copy_edge(body, body.block_of(inst), index, into);
@@ -177,13 +177,4 @@ impl BlockCloner {
             }
         }
     }
-}
-
-/// The successor that a conditional `br` or a `switch` takes with these operands, if they decide it.
-pub(crate) fn chosen_edge(m: &Module, body: &Body, inst: Inst, operands: &[Value]) -> Option<usize> {
-    let opcode = Some(body.opcode(inst)).filter(|opcode| matches!(opcode, Opcode::Br | Opcode::Switch))?;
-    let (&tested, cases) = operands.split_first()?;
-    let is_zero = m.as_int(tested)?.is_zero();
-    let case = || cases.iter().position(|&case| case == tested).map_or(0, |index| index + 1);
-    Some(if opcode == Opcode::Br { is_zero.into() } else { case() })
 }

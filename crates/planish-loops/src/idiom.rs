@@ -221,10 +221,11 @@ fn emit(cx: &mut FunctionContext<'_>, entrance: Inst, count: &Count, intrinsic: 
         }
     };
     let mut lowest = |stream: &Stream| {
-        let first = stream.address.expand_start(&mut b, ty);
-        if stream.address.stride() > Some(0) {
-            return first;
+        let last = count.as_linear().and_then(|count| stream.address.at(count));
+        if let Some(start) = if stream.address.stride() > Some(0) { Some(stream.address.start.clone()) } else { last } {
+            return Affine { start, ..stream.address.clone() }.expand_start(&mut b, ty);
         }
+        let first = stream.address.expand_start(&mut b, ty);
         let back = b.binary(Opcode::Sub, Flags::empty(), size, length);
         b.gep(Flags::empty(), Type::I8, first, &[back])
     };

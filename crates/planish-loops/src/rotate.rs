@@ -5,17 +5,23 @@
 use planish_analysis::fold::fold_instruction;
 use planish_analysis::{Loop, LoopForest};
 use planish_ir::{
-    AttrKind, Block, Body, DebugRecord, Edge, Inst, Intrinsic, Md, MdKind, Module, Opcode, SsaUpdater, Value,
+    AttrKind, Block, Body, DebugRecord, Dominators, Edge, Inst, Intrinsic, Md, MdKind, Module, Opcode, SsaUpdater, Use,
+    Value,
 };
 use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::canonical::{ensure_preheader, take_over_loop_id};
+use crate::canonical::take_over_loop_id;
 use crate::closed::rename_in_records;
+use crate::snapshot::{Snapshot, fold_branch};
 
 /// The most instructions, phis aside, that are copied.
 const MAX_HEADER_INSTS: usize = 20;
+
+/// How many blocks may be searched for the places of phis, for each block of the function. Only deep nests with many
+/// exits come near that.
+const SEARCH_PER_BLOCK: usize = 200;
 
 struct Rotation {
     this: Loop,
@@ -37,31 +43,37 @@ struct Scratch {
 /// Rotates every loop that has a small test at its top and none at its bottom.
 pub fn rotate_loops(cx: &mut FunctionContext<'_>) {
     let (m, forest) = (cx.module, cx.analysis::<LoopForest>());
-    if forest.is_empty() || cx.has_attribute(AttrKind::MinSize) {
+    let is_wanted = |this| staying_edge(m, cx.body, &forest, this).is_some();
+    if cx.has_attribute(AttrKind::MinSize) || !forest.inner_first().any(is_wanted) {
         return;
     }
-    // All is planned before anything is rotated, while the forest still describes the function.
-    let wanted: Vec<_> =
-        forest.inner_first().filter_map(|this| Some((this, staying_edge(m, cx.body, &forest, this)?))).collect();
-    let prepare = |(this, inside)| {
-        Some(Rotation {
-            this,
-            preheader: ensure_preheader(cx.body, &forest, this)?,
-            header: forest.header(this),
-            inside,
-        })
-    };
-    let rotations: Vec<_> = wanted.into_iter().filter_map(prepare).collect();
-    cx.with_scratch(|cx, scratch: &mut Scratch| {
-        cx.body.settle_records(m);
-        rotations.iter().for_each(|rotation| scratch.rotate(m, cx.body, rotation));
-        scratch.mend_records(m, cx.body, &forest);
-    });
-    for Rotation { header, .. } in rotations {
-        if cx.body.can_merge_into_predecessor(header) {
-            cx.body.merge_into_predecessor(header);
+    Snapshot::in_rounds(cx, 1, |cx, snapshot| {
+        let forest = &snapshot.forest;
+        let plan = |this| {
+            let (preheader, inside) = (forest.preheader(cx.body, this)?, staying_edge(m, cx.body, forest, this)?);
+            Some(Rotation { this, preheader, header: forest.header(this), inside })
+        };
+        // All is planned before anything is rotated, while the forest still describes the function.
+        let mut rotations: Vec<_> = forest.inner_first().filter_map(plan).collect();
+        cx.with_scratch(|cx, scratch: &mut Scratch| {
+            cx.body.settle_records(m);
+            let limit = scratch.updater.work() + SEARCH_PER_BLOCK * cx.body.block_count();
+            rotations.retain(|rotation| {
+                (scratch.updater.work() <= limit)
+                    .then(|| scratch.rotate(m, cx.body, &snapshot.dominators, rotation))
+                    .is_some()
+            });
+            scratch.mend_records(m, cx.body, forest);
+        });
+        cx.count("loops rotated", rotations.len() as u64);
+        rotations.iter().for_each(|rotation| fold_branch(m, cx.body, rotation.preheader));
+        for Rotation { header, .. } in rotations {
+            if cx.body.can_merge_into_predecessor(header) {
+                cx.body.merge_into_predecessor(header);
+            }
         }
-    }
+        false
+    });
 }
 
 /// If the loop is to be rotated, which successor of its header stays inside.
@@ -75,40 +87,70 @@ fn staying_edge(m: &Module, body: &Body, forest: &LoopForest, this: Loop) -> Opt
     let tests = |latch: Edge| {
         body.opcode(body.terminator(latch.block)) != Opcode::Invoke && body.successors(latch.block).iter().any(leaves)
     };
-    let can_copy = |inst| {
-        body.effects(m, inst).is_duplicable()
-            && body.opcode(inst) != Opcode::Alloca
-            && body.intrinsic(m, inst) != Some(Intrinsic::NoAliasScopeDecl)
-    };
+    let can_copy = |inst| body.effects(m, inst).is_duplicable() && body.opcode(inst) != Opcode::Alloca;
     let mut insts = body.insts(header).skip_while(|&inst| body.opcode(inst) == Opcode::Phi);
     let is_small = insts.by_ref().take(MAX_HEADER_INSTS).all(can_copy) && insts.next().is_none();
     let is_rotated = forest.back_edges(body, this).all(tests) || body.successor(header, inside) == header;
     (is_small && !is_rotated && body.label(header).is_none()).then_some(inside)
 }
 
+/// An alias scope that a header declares holds for one iteration, and the header is about to become the end of the one
+/// before. So the declaration moves on to the new header, and the old one's accesses leave their scopes.
+fn move_scopes(m: &Module, body: &mut Body, header: Block, new_header: Block) {
+    let is_declaration = |body: &Body, inst| body.intrinsic(m, inst) == Some(Intrinsic::NoAliasScopeDecl);
+    if !body.insts(header).any(|inst| is_declaration(body, inst)) {
+        return;
+    }
+    for inst in body.insts(header).collect::<SmallVec<[Inst; 16]>>() {
+        if is_declaration(body, inst) {
+            body.move_before(inst, body.first_non_phi(new_header));
+        }
+        [MdKind::ALIAS_SCOPE, MdKind::NOALIAS].into_iter().for_each(|kind| body.set_attached(m, inst, kind, Md::NULL));
+    }
+}
+
 impl Scratch {
-    fn rotate(&mut self, m: &Module, body: &mut Body, &Rotation { this, preheader, header, inside }: &Rotation) {
+    fn rotate(&mut self, m: &Module, body: &mut Body, dominators: &Dominators, rotation: &Rotation) {
+        let &Rotation { this, preheader, header, inside } = rotation;
         let first = body.successor(header, inside);
         let new_header = if body.single_predecessor(first).is_some() { first } else { body.split_edge(header, inside) };
+        let exit = Some(body.successor(header, 1 - inside)).filter(|&exit| body.single_predecessor(exit).is_some());
+        move_scopes(m, body, header, new_header);
         let originals: SmallVec<[Inst; 16]> = body.insts(header).collect();
         self.copy_header(m, body, preheader, header);
 
+        let joins: SmallVec<[Block; 2]> = [new_header].into_iter().chain(exit).collect();
         for &original in &originals {
             let Some(&copy) = self.copies.get(&original) else { continue };
-            self.updater.merge_copies(m, body, original, &[(preheader, copy)]);
+            self.updater.reset(body.ty(original), body.name(original));
+            self.updater.define(header, original.into());
+            self.updater.define(preheader, copy);
+            self.mend_uses(m, body, dominators, original, &joins);
             if body.has_records() {
-                let in_body = self
-                    .updater
-                    .inserted_phis()
-                    .iter()
-                    .copied()
-                    .find(|&phi| body.is_live(phi) && body.block_of(phi) == new_header);
+                let in_body =
+                    self.updater.inserted_phis().iter().copied().find(|&phi| body.block_of(phi) == new_header);
                 self.displaced.insert(original, (this, in_body));
             }
         }
         take_over_loop_id(m, body, header);
         if let Some(latch) = body.single_predecessor(header) {
             body.move_block_after(header, latch);
+        }
+    }
+
+    /// Makes the uses of a value of the header see its copy too. Where one of the `joins`, which only the two lead to,
+    /// comes before a use, that spares a search through the code between.
+    fn mend_uses(&mut self, m: &Module, body: &mut Body, dominators: &Dominators, original: Inst, joins: &[Block]) {
+        let is_elsewhere = |&one: &Use| body.use_block(one) != body.block_of(original);
+        for one in body.uses(original).filter(is_elsewhere).collect::<SmallVec<[Use; 8]>>() {
+            let block = body.use_block(one);
+            match joins.iter().find(|&&join| dominators.is_reachable(block) && dominators.dominates(join, block)) {
+                Some(&join) => {
+                    let value = self.updater.value_at_start(m, body, join);
+                    body.set_operand(one.user, one.index, value);
+                }
+                None => self.updater.rewrite_use(m, body, one),
+            }
         }
     }
 

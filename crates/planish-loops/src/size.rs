@@ -2,6 +2,9 @@
 
 use planish_ir::{Block, Body, Effects, Inst, Intrinsic, Module, Opcode};
 
+/// The most bytes that a code generator copies or fills without a call.
+const MAX_INLINE_TRANSFER: u64 = 128;
+
 /// About how many machine instructions one instruction becomes.
 pub(crate) fn size_of(m: &Module, body: &Body, inst: Inst) -> usize {
     use Opcode::*;
@@ -32,7 +35,9 @@ fn fits_addressing_mode(m: &Module, body: &Body, gep: Inst) -> bool {
 /// Whether an instruction is still a call in machine code.
 pub(crate) fn is_real_call(m: &Module, body: &Body, inst: Inst) -> bool {
     body.call(m, inst).is_some_and(|call| match call.intrinsic() {
-        Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) => !call.arguments()[2].is_constant(),
+        Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) => {
+            m.as_u64(call.arguments()[2]).is_none_or(|length| length > MAX_INLINE_TRANSFER)
+        }
         _ => !call.calls_intrinsic(),
     })
 }

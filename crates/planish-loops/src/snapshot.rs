@@ -8,7 +8,6 @@ use planish_ir::{AttrKind, Block, Body, Dominators, Inst, Module, SsaUpdater};
 use planish_pass::{FunctionContext, RemarkKind};
 
 use crate::canonical::add_preheaders;
-use crate::clone::chosen_edge;
 use crate::closed::{close_loop, close_records};
 
 /// Passes in a row share the analyses, as long as none changes an edge.
@@ -102,7 +101,7 @@ pub(crate) fn wants_small_code(cx: &FunctionContext<'_>) -> bool {
 /// Turns the end of a block into a jump, if it branches on a constant.
 pub(crate) fn fold_branch(m: &Module, body: &mut Body, block: Block) {
     let terminator = body.terminator(block);
-    if let Some(index) = chosen_edge(m, body, terminator, body.operands(terminator)) {
+    if let Some(index) = body.operands(terminator).first().and_then(|&key| body.taken_edge(m, terminator, key)) {
         body.keep_only_edge(m, block, index);
     }
 }

@@ -86,8 +86,10 @@ fn as_equality(
     let strides = [0, 1].map(|side| induction.affine(body.operand(compare, side)).and_then(|form| form.stride()));
     let side = [[Some(1), Some(0)], [Some(0), Some(1)]].iter().position(|wanted| *wanted == strides)?;
     let counter = body.operand(compare, side).as_inst().filter(|&counter| body.ty(counter).is_int())?;
-    let count =
-        test.count.clone().filter(|count| !body.operation(compare).predicate().is_equality() && count.cost() <= 4)?;
+    let count = test
+        .count
+        .clone()
+        .filter(|count| !body.operation(compare).predicate().is_equality() && count.as_modular().is_some())?;
     Some((test, side, ExitValue::of(induction, body, header, counter, count)?))
 }
 

@@ -22,6 +22,8 @@ struct Widening {
     reading: Reading,
     /// The counter's phi, and then the arithmetic that gets a wide twin. Each has the reading of its other operand.
     members: SmallVec<[(Inst, Reading); 8]>,
+    /// The counter's stride, if its increment is no member since that may wrap as the loop ends.
+    own_stride: Option<i64>,
     /// Extensions of members that equal the twins.
     extensions: SmallVec<[Inst; 4]>,
     /// Comparisons of a member with an invariant, and the reading that keeps their outcome.
@@ -70,8 +72,14 @@ fn plan(f: FunctionView<'_>, snapshot: &Snapshot, this: Loop, phi: Inst, extensi
     let preferred = Reading::signed_if(extension.opcode == Opcode::SExt || extension.flags.contains(Flags::NNEG));
     [preferred, preferred.other()].into_iter().find_map(|reading| {
         let members = smallvec![(phi, reading)];
-        let mut widening =
-            Widening { wide: extension.ty, reading, members, extensions: smallvec![], comparisons: smallvec![] };
+        let mut widening = Widening {
+            wide: extension.ty,
+            reading,
+            members,
+            own_stride: None,
+            extensions: smallvec![],
+            comparisons: smallvec![],
+        };
         let mut done = 0;
         while let Some(&(member, _)) = widening.members.get(done) {
             done += 1;
@@ -81,7 +89,10 @@ fn plan(f: FunctionView<'_>, snapshot: &Snapshot, this: Loop, phi: Inst, extensi
                 widening.consider(f, &mut induction, (member, user), next, is_invariant);
             }
         }
-        (widening.has(next) && !widening.extensions.is_empty()).then_some(widening)
+        if !widening.has(next) {
+            widening.own_stride = Some(induction.exact(phi.into(), reading)?.stride()?);
+        }
+        (!widening.extensions.is_empty()).then_some(widening)
     })
 }
 
@@ -172,7 +183,14 @@ impl Widening {
             twins.push((inst, body.before(m, inst).emit(operation, &operands)));
         }
         for side in 0..2 {
-            let value = widened(body, &twins, phi, body.operand(phi, side), self.reading);
+            let (narrow, source) = (body.operand(phi, side), body.predecessors(body.block_of(phi))[side].block);
+            let value = match self.own_stride.filter(|_| snapshot.forest.contains(this, source)) {
+                Some(stride) => {
+                    let stride = m.int_of(self.wide, stride.into());
+                    body.before(m, body.terminator(source)).binary(Opcode::Add, Flags::NSW, twin.into(), stride)
+                }
+                None => widened(body, &twins, phi, narrow, self.reading),
+            };
             body.set_operand(twin, side, value);
         }
         for &(compare, reading) in &self.comparisons {

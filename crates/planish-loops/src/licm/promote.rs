@@ -1,15 +1,23 @@
 //! Keeping one place in memory in a register throughout a loop that nothing else in the loop can see it from.
 
 use planish_analysis::{FunctionView, Loop, LoopForest, ObjectKind, common_type_tag};
-use planish_ir::{Align, AttrKind, Block, Body, Effects, Inst, Md, MdKind, Opcode, Position, Symbol, Type, Value};
+use planish_ir::{
+    Align, AttrKind, Block, Body, Effects, EntitySet, Inst, Md, MdKind, Opcode, Position, Symbol, Type, Value,
+};
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
-use super::{Contents, Motion};
+use super::Motion;
 use crate::canonical::{dedicate_exits, exit_blocks};
 
+/// How many levels of a nest a store can leave.
+const MAX_ROUNDS: usize = 4;
+/// A loop with more blocks than this keeps its stores, or deep nests would be quadratic.
+const MAX_BLOCKS: usize = 400;
 /// With more exits than this, the stores stay in the loop.
 const MAX_EXITS: usize = 12;
+/// More places than this would not stay in registers anyway.
+const MAX_CELLS: usize = 64;
 
 /// The pointer of a load or store that is neither volatile nor atomic.
 fn plain_pointer(body: &Body, inst: Inst) -> Option<Value> {
@@ -23,16 +31,22 @@ fn stored_place(body: &Body, forest: &LoopForest, this: Loop, inst: Inst) -> Opt
     forest.is_invariant(body, this, pointer).then_some(pointer)
 }
 
-/// Gives exits of their own to the loops that store to a fixed place, and says whether there are any.
-pub(super) fn prepare(cx: &mut FunctionContext<'_>) -> bool {
-    let (forest, body) = (cx.analysis::<LoopForest>(), &mut *cx.body);
-    let stores_to_fixed_place = |&this: &Loop| {
-        let mut insts = forest.own_blocks(this).flat_map(|block| body.insts(block));
-        insts.any(|inst| stored_place(body, &forest, this, inst).is_some())
-    };
-    let wanted: Vec<Loop> = forest.inner_first().filter(stores_to_fixed_place).collect();
-    wanted.iter().for_each(|&this| dedicate_exits(body, &forest, this));
-    !wanted.is_empty()
+/// Promotes in every loop that stores to a fixed place. A store that leaves a loop may then leave the one around it.
+pub(super) fn promote_all(cx: &mut FunctionContext<'_>) {
+    for _ in 0..MAX_ROUNDS {
+        let (forest, body) = (cx.analysis::<LoopForest>(), &mut *cx.body);
+        let stores_to_fixed_place = |&this: &Loop| {
+            let mut insts = forest.own_blocks(this).flat_map(|block| body.insts(block));
+            forest.blocks(this).len() <= MAX_BLOCKS
+                && insts.any(|inst| stored_place(body, &forest, this, inst).is_some())
+        };
+        let wanted: Vec<Loop> = forest.inner_first().filter(stores_to_fixed_place).collect();
+        wanted.iter().for_each(|&this| dedicate_exits(body, &forest, this));
+        let headers: Vec<Block> = wanted.into_iter().map(|this| forest.header(this)).collect();
+        if headers.is_empty() || Motion::run(cx, |motion| motion.promote_in(&headers)) != Some(true) {
+            return;
+        }
+    }
 }
 
 /// All of a loop's accesses through one pointer.
@@ -46,16 +60,37 @@ struct Cell {
 }
 
 impl Motion<'_> {
-    pub(super) fn promote(&mut self, this: Loop, contents: &Contents) {
-        let Some(accesses) = contents.complete_accesses() else { return };
+    /// Says whether a loop has had to wait for the next round, because a change inside it has outdated its survey.
+    fn promote_in(&mut self, headers: &[Block]) -> bool {
+        let forest = self.forest;
+        let (mut outdated, mut is_waiting) = (EntitySet::<Loop>::new(), false);
+        let mut wanted = EntitySet::<Loop>::new();
+        wanted.extend(headers.iter().filter_map(|&header| forest.headed_by(header)));
+        for this in forest.inner_first() {
+            let version = self.body.version();
+            if wanted.contains(this) && !outdated.contains(this) && forest.preheader(self.body, this).is_some() {
+                self.promote(this);
+            }
+            if let Some(parent) =
+                forest.parent(this).filter(|_| outdated.contains(this) || self.body.version() != version)
+            {
+                outdated.insert(parent);
+                is_waiting = true;
+            }
+        }
+        is_waiting
+    }
+
+    fn promote(&mut self, this: Loop) {
+        let Some(accesses) = self.survey.accesses(this) else { return };
         let mut pointers = SmallVec::<[Value; 8]>::new();
         for &(inst, _) in accesses {
             let place = stored_place(self.body, self.forest, this, inst);
             pointers.extend(place.filter(|pointer| !pointers.contains(pointer)));
         }
-        for pointer in pointers {
+        for pointer in pointers.into_iter().take(MAX_CELLS) {
             if let Some(cell) = self.cell_at(pointer, accesses) {
-                self.try_to_promote(this, contents, &cell);
+                self.try_to_promote(this, accesses, &cell);
             }
         }
     }
@@ -78,13 +113,16 @@ impl Motion<'_> {
                     .defined_by(pointer, Opcode::Alloca)
                     .is_some_and(|alloca| body.operation(alloca).allocation().swift_error);
         let is_uniform = accesses.iter().all(|inst| type_of(inst) == ty) && !ty.is_aggregate() && !is_swift_error;
-        is_uniform.then_some(Cell { pointer, ty, accesses, align, type_tag })
+        // A sanitizer would check the new accesses.
+        let is_exempt = accesses.iter().any(|&inst| body.attached(m, inst, MdKind::NOSANITIZE).is_some());
+        (is_uniform && !is_exempt).then_some(Cell { pointer, ty, accesses, align, type_tag })
     }
 
-    fn try_to_promote(&mut self, this: Loop, contents: &Contents, cell: &Cell) -> Option<()> {
+    fn try_to_promote(&mut self, this: Loop, accesses: &[(Inst, Effects)], cell: &Cell) -> Option<()> {
+        let part = self.certain_part(this);
         let (m, f) = (self.m, FunctionView::new(self.m, self.id, self.body));
         let is_store = |&&inst: &&Inst| f.body.opcode(inst) == Opcode::Store;
-        let (size, part) = (m.store_size(cell.ty)?, self.certain_part(this));
+        let size = m.store_size(cell.ty)?;
         let is_surely_stored = cell.accesses.iter().filter(is_store).any(|&inst| self.is_certain(part, inst));
         let is_readable = cell.accesses.iter().any(|&inst| self.is_certain(part, inst))
             || (f.is_dereferenceable(cell.pointer, size, cell.align) && !f.is_sanitised());
@@ -93,7 +131,7 @@ impl Motion<'_> {
         let location = f.location(cell.pointer, Some(size).into(), m.attachments([(MdKind::TBAA, cell.type_tag)]));
         let mut is_read_by_others = false;
         for &(other, effects) in
-            contents.accesses.iter().filter(|(inst, _)| f.body.is_live(*inst) && !cell.accesses.contains(inst))
+            accesses.iter().filter(|(inst, _)| f.body.is_live(*inst) && !cell.accesses.contains(inst))
         {
             self.queries_left = self.queries_left.checked_sub(1)?;
             if effects.contains(Effects::WRITES) && self.scratch.aliases.may_write(f, other, &location) {
@@ -104,20 +142,25 @@ impl Motion<'_> {
         }
 
         // A store may be added only where no other thread could notice, and delayed only past what cannot look.
-        let is_private = matches!(f.object_kind(location.object), ObjectKind::Stack | ObjectKind::CopiedArgument)
-            && location
-                .object
-                .as_inst()
-                .is_some_and(|object| self.scratch.aliases.access_escaped(f, object).is_empty());
+        let is_private = matches!(
+            f.object_kind(location.object),
+            ObjectKind::Stack | ObjectKind::CopiedArgument | ObjectKind::Allocation
+        ) && location
+            .object
+            .as_inst()
+            .is_some_and(|object| self.scratch.aliases.access_escaped(f, object).is_empty());
         let exits = exit_blocks(f.body, self.forest, this);
         let can_hold_store = |&exit: &Block| {
             f.body.insertion_point(exit).is_some()
                 && f.body.predecessors(exit).iter().all(|edge| self.forest.contains(this, edge.block))
         };
+        let precedes_exits =
+            |&store: &Inst| exits.iter().all(|&exit| self.dominators.dominates(f.body.block_of(store), exit));
+        let is_stored_anyway = is_surely_stored || cell.accesses.iter().filter(is_store).any(precedes_exits);
         // Where a loop is left because its coroutine has been suspended, the frame may be gone.
         let delays_stores = !is_read_by_others
             && !f.kinds(Position::Function).has(AttrKind::PresplitCoroutine)
-            && (is_private || (is_surely_stored && contents.effects.always_continues()))
+            && (is_private || (is_stored_anyway && self.survey.effects(this).always_continues()))
             && (1..=MAX_EXITS).contains(&exits.len())
             && exits.iter().all(can_hold_store);
         if delays_stores || cell.accesses.iter().any(|inst| !is_store(&inst)) {
@@ -128,12 +171,16 @@ impl Motion<'_> {
 
     /// Replaces the loads, and if there are `exits` moves the stores there.
     fn rewrite(&mut self, this: Loop, cell: &Cell, exits: &[Block]) -> Option<()> {
+        let location = self.view().is_sanitised().then(|| self.body.location(cell.accesses[0]));
         let (m, body, updater) = (self.m, &mut *self.body, &mut self.scratch.updater);
         let preheader = self.forest.preheader(body, this)?;
         let tags = m.attachments([(MdKind::TBAA, cell.type_tag)]);
         let initial = body.before(m, body.terminator(preheader)).load(cell.ty, cell.pointer, cell.align);
         body.set_attachments(initial, tags);
-        body.forget_line(initial);
+        match location {
+            Some(location) => body.set_location(initial, location),
+            None => body.forget_line(initial),
+        }
         updater.reset(cell.ty, Symbol::EMPTY);
         updater.define(preheader, initial.into());
         let (stores, loads): (SmallVec<[Inst; 4]>, SmallVec<[Inst; 4]>) =

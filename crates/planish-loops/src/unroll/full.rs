@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Candidate, Copier, FORCED_SIZE, Request};
-use crate::clone::chosen_edge;
 use crate::size::size_of;
 
 /// The most iterations of a loop that is unrolled on an upper bound alone.
@@ -119,7 +118,7 @@ impl Candidate<'_> {
                     _ => fold_instruction(m, body, inst, &operands),
                 };
                 trial.constants.extend(folded.filter(|value| value.is_constant()).map(|value| (inst, value)));
-                chosen = chosen_edge(m, body, inst, &operands);
+                chosen = operands.first().and_then(|&key| body.taken_edge(m, inst, key));
                 let is_fixed_offset =
                     body.opcode(inst) == Opcode::GetElementPtr && operands[1..].iter().all(|it| it.is_constant());
                 let size = size_of(m, body, inst);
