@@ -6,6 +6,7 @@ use planish_ir::{GlobalId, Module};
 use planish_pass::{FunctionContext, ModuleContext, PassError, PassResult, Pipeline, Runner, Step};
 use rustc_hash::FxHashMap;
 
+use crate::emit::Guarded;
 use crate::{EmitterHook, MachineFunction, Target};
 
 /// The target, and what has been made so far, for one module.
@@ -104,7 +105,7 @@ pub fn machine_module_step(
 
 /// A pass that has `emit` call a hook. It may stand anywhere before that; hooks are called in the order of their passes.
 pub fn emitter_step(name: &str, hook: impl EmitterHook + 'static) -> Step {
-    let hook: Arc<dyn EmitterHook> = Arc::new(hook);
+    let hook: Arc<dyn EmitterHook> = Arc::new(Guarded(hook));
     Step::module(name, move |cx| {
         lock(&current(cx.fact())?.hooks).push(hook.clone());
         Ok(())

@@ -1,7 +1,7 @@
 //! The pass `emit`, and the hooks that add to its text.
 
 use planish_ir::Module;
-use planish_pass::{ModuleContext, PassResult};
+use planish_pass::{ModuleContext, PassResult, guard};
 use rayon::prelude::*;
 
 use crate::MachineFunction;
@@ -56,4 +56,25 @@ pub(crate) fn emit(cx: &mut ModuleContext<'_>) -> PassResult {
     hooks.iter().try_for_each(|hook| hook.after_module(m, &functions, &mut out))?;
     *lock(&compilation.assembly) = Some(out);
     Ok(())
+}
+
+/// A hook that catches its own panics, as one from a plugin must.
+pub(crate) struct Guarded<H>(pub H);
+
+impl<H: EmitterHook> EmitterHook for Guarded<H> {
+    fn before_module(&self, m: &Module, out: &mut String) -> PassResult {
+        guard(|| self.0.before_module(m, out))
+    }
+
+    fn before_function(&self, m: &Module, function: &MachineFunction, out: &mut String) -> PassResult {
+        guard(|| self.0.before_function(m, function, out))
+    }
+
+    fn after_function(&self, m: &Module, function: &MachineFunction, out: &mut String) -> PassResult {
+        guard(|| self.0.after_function(m, function, out))
+    }
+
+    fn after_module(&self, m: &Module, functions: &[MachineFunction], out: &mut String) -> PassResult {
+        guard(|| self.0.after_module(m, functions, out))
+    }
 }

@@ -19,8 +19,9 @@ pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     })
 }
 
+/// Does `work`, and turns a panic into an error. Whatever else calls back into a plugin must be wrapped in this there.
 #[inline]
-pub(crate) fn guard<T>(work: impl FnOnce() -> PassResult<T>) -> PassResult<T> {
+pub fn guard<T>(work: impl FnOnce() -> PassResult<T>) -> PassResult<T> {
     caught(work).map_err(PassError::bug)?
 }
 

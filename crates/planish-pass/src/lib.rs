@@ -36,6 +36,7 @@ pub use chaos::Chaos;
 pub use error::{PassError, PassResult, PipelineError};
 pub use extension::ExtensionPoint;
 pub use function_context::FunctionContext;
+pub use guard::guard;
 pub use module_context::{ModuleContext, SccContext};
 pub use observer::{Event, Observer, Outcome, RemarkKind, Timings, Unit};
 pub use parameters::Parameters;

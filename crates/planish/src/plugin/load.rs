@@ -3,10 +3,12 @@
 use std::ffi::{CStr, c_char};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use libloading::Library;
-use planish_pass::Registry;
+use planish_codegen::Compilation;
+use planish_pass::{Registry, Runner};
 
 use super::{Exports, FINGERPRINT, SIZES};
 
@@ -81,6 +83,11 @@ impl Plugin {
     /// Where it was loaded from.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Lets the plugin's machine passes find a compilation. They look for it by type, and have their own idea of that.
+    pub fn join(&self, compilation: &Arc<Compilation>, runner: &mut Runner<'_>) {
+        (self.exports.provide)(runner, compilation.clone());
     }
 
     /// Gives the plugin's own pool as many threads as the current one has. Otherwise it gets one for each core.

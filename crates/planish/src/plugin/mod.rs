@@ -9,7 +9,7 @@
 //! | allocators | the plugin's forwards to the host's |
 //! | panics | each pass catches its own, and nested runs go through the host |
 //! | thread pools | the plugin's gets as many threads, which work only while the host's wait |
-//! | `TypeId`s | at worst each side computes an analysis for itself |
+//! | `TypeId`s | each side computes an analysis for itself, and both provide the code generator's fact |
 //!
 //! Dependencies whose types are shared are pinned to one version, so the sources settle those too.
 
@@ -20,10 +20,12 @@ mod load;
 
 use std::ffi::c_char;
 use std::io::{self, Write};
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
+use planish_codegen::Compilation;
 use planish_ir::{Body, Global, Module};
-use planish_pass::{CallGraphContext, FunctionContext, ModuleContext, Registry, Step};
+use planish_pass::{CallGraphContext, FunctionContext, ModuleContext, Registry, Runner, Step};
 
 #[doc(hidden)]
 pub use self::allocator::PluginAllocator;
@@ -78,6 +80,7 @@ pub struct Exports {
     register: fn(&mut Registry),
     call_guarded: fn(fn(&mut Registry), &mut Registry) -> bool,
     start_threads: fn(usize),
+    provide: fn(&mut Runner<'_>, Arc<Compilation>),
     flush: fn(),
 }
 
@@ -91,9 +94,10 @@ impl Exports {
             sizes: SIZES,
             allocator,
             register,
-            call_guarded: |register, passes| catch_unwind(std::panic::AssertUnwindSafe(|| register(passes))).is_ok(),
+            call_guarded: |register, passes| catch_unwind(AssertUnwindSafe(|| register(passes))).is_ok(),
             // If the plugin has started its pool already, that one serves.
             start_threads: |count| drop(crate::threads::pool(count).build_global()),
+            provide: |runner, compilation| runner.provide(compilation),
             flush: || drop(io::stdout().flush()),
         }
     }

@@ -5,7 +5,7 @@ mod origin;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use planish_testkit::{Outcome, Run, find, interpret, llvm};
@@ -104,6 +104,10 @@ fn cargo(folder: &Path) -> Command {
     cargo
 }
 
+fn built_library(name: &str) -> PathBuf {
+    Path::new(PLANISH).with_file_name(format!("../debug/{DLL_PREFIX}{name}{DLL_SUFFIX}"))
+}
+
 #[test]
 fn a_new_crate_passes_its_test_and_is_both_a_tool_and_a_plugin() {
     let folder = Folder::new();
@@ -114,9 +118,37 @@ fn a_new_crate_passes_its_test_and_is_both_a_tool_and_a_plugin() {
     assert!(interpret(&built_in).unwrap().unwrap().stdout.starts_with(b"enter main\nenter is_prime\n"));
 
     cargo(root).arg("build").run().unwrap();
-    let library = Path::new(PLANISH).with_file_name(format!("../debug/{DLL_PREFIX}say_hi{DLL_SUFFIX}"));
     let mut loading = folder.planish("opt -say-hi -S -load-pass-plugin");
-    assert_eq!(loading.arg(library).input(crate::EXAMPLE).run().unwrap(), built_in);
+    assert_eq!(loading.arg(built_library("say_hi")).input(crate::EXAMPLE).run().unwrap(), built_in);
+}
+
+/// Unlike the example, this plugin is built apart from its host, so the two do not agree on planish's `TypeId`s.
+#[test]
+fn a_plugin_built_apart_works_in_the_code_generator() {
+    let source = r#"
+        use planish::codegen::{EmitterHook, emitter_step};
+        use planish::prelude::*;
+        struct Sign;
+        impl EmitterHook for Sign {
+            fn before_module(&self, m: &Module, out: &mut String) -> PassResult {
+                assert!(m.global_named("next").is_some(), "oops");
+                Ok(out.push_str("// signed\n"))
+            }
+        }
+        pub fn register(passes: &mut Registry) {
+            passes.add_at(ExtensionPoint::PreEmit, emitter_step("sign", Sign));
+        }"#;
+    let folder = Folder::new();
+    folder.says("new signer", 0);
+    let folder = folder.with("signer/src/pass.rs", source);
+    cargo(&folder.path("signer")).args(["build", "--lib"]).run().unwrap();
+    let compile = |input| {
+        folder.planish(&format!("llc -mtriple=nvptx64 {input} -o - -load")).arg(built_library("signer")).outcome()
+    };
+    let signed = compile("small.ll").unwrap();
+    assert!(signed.stdout.starts_with(b"// signed\n"), "{}", signed.stderr);
+    let failed = compile("-").unwrap();
+    assert!(failed.code == Some(1) && failed.stderr.contains("it panicked: oops"), "{}", failed.stderr);
 }
 
 /// A stable rustdoc accepts any error in a `compile_fail` example. This checks that each is the one that it names.

@@ -60,7 +60,9 @@ impl Options {
 
         let watchers = self.watch.watchers(&registry, Some(&compilation))?;
         watchers.iter().for_each(|watcher| watcher.begin(&module));
-        let outcome = compilation.run(self.watch.runner(&watchers, &timings), &pipeline, &mut module);
+        let mut runner = self.watch.runner(&watchers, &timings);
+        passes.plugins.iter().for_each(|plugin| plugin.join(&compilation, &mut runner));
+        let outcome = compilation.run(runner, &pipeline, &mut module);
         watchers.iter().try_for_each(|watcher| watcher.finish(&module))?;
         self.files.store_text(&outcome?.unwrap_or_else(|| unfinished(&compilation, &module)), &timings)?;
         self.watch.report_times(&timings, start);
