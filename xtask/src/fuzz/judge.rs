@@ -10,6 +10,7 @@ use anyhow::Result;
 use planish_testkit::{Outcome, Run, llvm, verify, without_nodes};
 
 use super::case::Case;
+use super::gpu;
 
 /// The modules are small: a run of planish that takes this long will never end.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -33,12 +34,14 @@ pub enum Fault {
     NativeMiscompile,
     /// It does so once LLVM's `-O2` has relied on its attributes and metadata.
     FalsePromise,
+    /// The back end fails on the optimised program or on the original, or `ptxas` does, or the PTX behaves differently.
+    WrongPtx,
 }
 
 impl Fault {
     /// Whether it shows only when the program is run.
     pub fn needs_a_run(self) -> bool {
-        matches!(self, Fault::Miscompile | Fault::NativeMiscompile | Fault::FalsePromise)
+        matches!(self, Fault::Miscompile | Fault::NativeMiscompile | Fault::FalsePromise | Fault::WrongPtx)
     }
 }
 
@@ -104,6 +107,10 @@ impl Judge {
             Fault::DebugInfo => self.effect_of_debug_info(&case.module, pipeline, output),
             Fault::NativeMiscompile if case.suits_host() => witness(Case::native_difference),
             Fault::FalsePromise if case.suits_host() => witness(Case::difference_after_llvm),
+            Fault::WrongPtx => Ok(case.behaviour.as_ref().and_then(|expected| {
+                let difference = |level, module: &str| gpu::difference(&self.planish, level, module, &expected.output);
+                difference("-O2", &String::from_utf8_lossy(output)).or_else(|| difference("-O0", &case.module))
+            })),
             _ => Ok(None),
         }
     }

@@ -3,6 +3,7 @@
 mod case;
 mod choices;
 mod cpp;
+mod gpu;
 mod ir;
 mod judge;
 mod pipeline;
@@ -77,6 +78,9 @@ fn parse_seeds(text: &str) -> Result<Range<u64>> {
 /// Fails if any program went wrong.
 pub fn run(options: &Options) -> Result<()> {
     setup::provide(&[setup::LLVM, setup::FUZZER])?;
+    if options.source.is_empty() || options.source.contains(&Source::Gpu) {
+        setup::provide_cuda()?;
+    }
     // The development build has assertions and overflow checks.
     let judge = Judge { planish: options.subject.binary("dev")? };
     let passes = (options.orders > 0).then(|| Passes::of(&judge.planish)).transpose()?;

@@ -23,6 +23,8 @@ const CSMITH_FLAGS: [&str; 4] = ["--no-argc", "--no-packed-struct", "--max-funcs
 pub enum Source {
     /// Our own IR: loops, reductions, isomorphic code, flags, calls and exceptions, for several targets
     Ir,
+    /// The same for NVPTX, without exceptions: these also go through `planish llc` and the PTX interpreter
+    Gpu,
     /// Our own C++, with structs, bit-fields, vectors, destructors and type-based aliasing
     Cpp,
     /// Csmith's C programs
@@ -35,7 +37,7 @@ impl Source {
     /// The text of the program for a seed.
     pub fn program(self, seed: u64) -> Result<String> {
         match self {
-            Source::Ir => ir::program(seed),
+            Source::Ir | Source::Gpu => ir::program(seed, self == Source::Gpu),
             Source::Cpp => Ok(cpp::PRELUDE.to_owned() + &cpp::program(seed)),
             Source::Csmith => {
                 // Csmith leaves a file in the folder where it runs.
@@ -55,7 +57,7 @@ impl Source {
         let language = match self {
             Source::Cpp => "-xc++",
             Source::Csmith => "-xc",
-            Source::Ir | Source::Stress => return Ok(program.to_owned()),
+            Source::Ir | Source::Gpu | Source::Stress => return Ok(program.to_owned()),
         };
         // The language must be named before the input.
         let template = emit_ir(Path::new("-"), Path::new("-"));
@@ -87,8 +89,13 @@ impl Source {
 
     /// The dearer faults to look for with one seed.
     pub fn sampled_faults(self, seed: u64) -> impl Iterator<Item = Fault> {
-        let periods = if self == Source::Ir { [4, 32, 16, 64] } else { [1, 8, 1, 8] };
-        let faults = [Fault::Nondeterminism, Fault::DebugInfo, Fault::NativeMiscompile, Fault::FalsePromise];
+        let periods = match self {
+            Source::Ir => [4, 32, 16, 64],
+            Source::Gpu => [4, 32, 1, 64],
+            _ => [1, 8, 1, 8],
+        };
+        let compiled = if self == Source::Gpu { Fault::WrongPtx } else { Fault::NativeMiscompile };
+        let faults = [Fault::Nondeterminism, Fault::DebugInfo, compiled, Fault::FalsePromise];
         faults.into_iter().zip(periods).filter(move |&(_, period)| seed.is_multiple_of(period)).map(|(fault, _)| fault)
     }
 
@@ -97,7 +104,7 @@ impl Source {
         match self {
             Source::Cpp => "cpp",
             Source::Csmith => "c",
-            Source::Ir | Source::Stress => "ll",
+            Source::Ir | Source::Gpu | Source::Stress => "ll",
         }
     }
 }

@@ -106,7 +106,7 @@ impl Generator {
         self.when(&condition, |this| {
             match pick_recent(&mut this.rng, &this.scope.exits).filter(|_| !this.one_in(6)) {
                 Some(label) => this.jump(&label),
-                None if this.one_in(3) => {
+                None if this.one_in(3) && !this.is_for_gpu => {
                     let value = this.expression(Ty::I32, 0);
                     this.call_or_invoke(format_args!("void @raise({value})"), "");
                     this.line(format_args!("unreachable"));
@@ -166,6 +166,9 @@ impl Generator {
 
     /// Writes `attempt`, and a landing pad with one clause for its calls.
     pub(super) fn handling(&mut self, clause: &str, attempt: impl FnOnce(&mut Self), handle: impl FnOnce(&mut Self)) {
+        if self.is_for_gpu {
+            return self.nested(attempt);
+        }
         let (pad, after) = (self.name("pad"), self.name("after"));
         self.nested(|this| {
             this.scope.handler = Some(pad.clone());

@@ -34,10 +34,10 @@ const STEP_LIMIT: u64 = 200_000;
 const REPAIR_LIMIT: usize = 16;
 
 /// The module for a seed. It has no undefined behaviour, and prints what it computes.
-pub fn program(seed: u64) -> Result<String> {
+pub fn program(seed: u64, is_for_gpu: bool) -> Result<String> {
     let mut rng = Rng::with_seed(seed);
     loop {
-        let text = Generator::new(rng.fork()).module();
+        let text = Generator::new(rng.fork(), is_for_gpu).module();
         let mut module = match planish_text::read(text.as_bytes()) {
             Ok(module) => module,
             Err(error) => bail!("the generator wrote bad text: {error:?}\n{text}"),
@@ -73,6 +73,8 @@ fn repair(m: &mut Module) -> Result<bool> {
 
 struct Generator {
     rng: Rng,
+    /// A GPU has neither exceptions nor `dprintf`.
+    is_for_gpu: bool,
     /// Fixes which constructs this module favours, so that some modules are full of any one of them.
     taste: u64,
     /// Out of eight, how often an instruction gets a flag.
@@ -95,7 +97,7 @@ impl Chooses for Generator {
 }
 
 impl Generator {
-    fn new(mut rng: Rng) -> Generator {
+    fn new(mut rng: Rng, is_for_gpu: bool) -> Generator {
         Generator {
             taste: rng.u64(..),
             boldness: [0, 2, 4, 7][rng.usize(..4)],
@@ -105,6 +107,7 @@ impl Generator {
             text: Text::default(),
             functions: Vec::new(),
             scope: Scope::default(),
+            is_for_gpu,
             rng,
         }
     }
@@ -152,7 +155,7 @@ mod tests {
 
     #[test]
     fn a_seed_fixes_the_module() {
-        assert_eq!(program(1).unwrap(), program(1).unwrap());
-        assert_ne!(program(1).unwrap(), program(2).unwrap());
+        assert_eq!(program(1, false).unwrap(), program(1, false).unwrap());
+        assert_ne!(program(1, false).unwrap(), program(2, false).unwrap());
     }
 }

@@ -20,6 +20,13 @@ const X86_64: Target = Target {
     features: "+sse,+sse2",
 };
 
+const NVPTX: Target = Target {
+    triple: "nvptx64-nvidia-cuda",
+    layout: "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64",
+    cpu: "sm_70",
+    features: "+ptx87",
+};
+
 const TARGETS: &[(u32, &Target)] = &[
     (6, &X86_64),
     (4, &Target { cpu: "x86-64-v3", features: "+avx,+avx2,+bmi,+bmi2,+fma,+lzcnt,+popcnt,+sse4.1,+sse4.2", ..X86_64 }),
@@ -95,6 +102,17 @@ define internal void @raise(i32 noundef %value) {
 }
 "#;
 
+const GPU_PRELUDE: &str = "
+declare SIZE @write(i32, ptr, SIZE)
+
+define internal void @see(i64 noundef %value) noinline nounwind {
+  %bytes = alloca i64
+  store i64 %value, ptr %bytes
+  call SIZE @write(i32 1, ptr %bytes, SIZE 8)
+  ret void
+}
+";
+
 /// The elements that a global array has to spare, so that pointers into it overlap at many distances.
 const SLACK: usize = 18;
 
@@ -103,9 +121,10 @@ const TURNS: usize = 5;
 
 impl Generator {
     pub(super) fn module(mut self) -> String {
-        let Target { triple, layout, cpu, features } = self.weighted(TARGETS);
+        let (target, prelude) = if self.is_for_gpu { (&NVPTX, GPU_PRELUDE) } else { (self.weighted(TARGETS), PRELUDE) };
+        let Target { triple, layout, cpu, features } = target;
         self.size_type = if layout.contains("-p:32") { Ty::I32 } else { Ty::I64 };
-        let prelude = PRELUDE.replace("SIZE", &self.size_type.to_string());
+        let prelude = prelude.replace("SIZE", &self.size_type.to_string());
         self.top_level(format_args!("target datalayout = \"{layout}\"\ntarget triple = \"{triple}\"\n{prelude}"));
         self.top_level(format_args!(r#"attributes #0 = {{ "target-cpu"="{cpu}" "target-features"="{features}" }}"#));
         let globals = self.globals();
