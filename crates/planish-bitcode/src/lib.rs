@@ -25,7 +25,7 @@ mod reader;
 mod writer;
 
 pub use error::ReadError;
-pub use reader::{read, read_into};
+pub use reader::{read, read_into, read_needed};
 pub use writer::{WriteOptions, write};
 
 /// Whether a file starts as bitcode does, with or without a wrapper header.

@@ -46,7 +46,7 @@ pub fn share_addresses(cx: &mut FunctionContext<'_>) {
         for inst in f.body.insts(block) {
             let Some(position) = pointer_position(f.body.opcode(inst)) else { continue };
             let pointer = f.body.operand(inst, position);
-            let address = f.address(pointer);
+            let address = f.expanded_address(pointer);
             if address.indices.is_empty() {
                 continue;
             }

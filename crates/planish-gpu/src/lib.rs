@@ -25,7 +25,7 @@ pub use barriers::split_at_barriers;
 pub use copies::lower_copies;
 pub use inference::infer_address_spaces;
 pub use invariant_loads::tag_invariant_loads;
-pub use libdevice::{link_libdevice, needs_libdevice};
+pub use libdevice::{LibdeviceNeeds, awaits_inlining};
 pub use ranges::bound_special_registers;
 pub use reflect::Reflect;
 pub use vectorise::vectorise_accesses;

@@ -26,11 +26,16 @@ fn bound_reads(cx: &mut FunctionContext<'_>) {
     let range_of = |inst: Inst| {
         let register = nvvm_intrinsic(m, body, inst)?.strip_prefix("read.ptx.sreg.")?;
         let call = body.call(m, inst).filter(|_| body.ty(inst) == Type::I32)?;
-        let is_bounded = m.attr_data(call.site.attributes).kinds(Position::Result).has(AttrKind::Range);
-        Some((inst, call.site.attributes, launch.range(register).filter(|_| !is_bounded)?))
+        let (lowest, highest) = launch.range(register)?;
+        let (start, end) = match m.find_attr(call.site.attributes, Position::Result, AttrKind::Range) {
+            Some(&Attr::Range(start, end)) => (m.as_u64(start)?, m.as_u64(end)?),
+            _ => (0, u64::MAX),
+        };
+        let both = (lowest.max(start), (highest + 1).min(end));
+        (start < end && both.0 < both.1 && both != (start, end)).then_some((inst, call.site.attributes, both))
     };
-    for (call, attributes, (lowest, highest)) in body.all_insts().filter_map(range_of).collect::<Vec<_>>() {
-        let range = Attr::Range(m.int_of(Type::I32, lowest.into()), m.int_of(Type::I32, (highest + 1).into()));
+    for (call, attributes, (start, end)) in body.all_insts().filter_map(range_of).collect::<Vec<_>>() {
+        let range = Attr::Range(m.int_of(Type::I32, start.into()), m.int_of(Type::I32, end.into()));
         body.set_call_attributes(m, call, m.add_attrs(attributes, Position::Result, [range]));
     }
 }

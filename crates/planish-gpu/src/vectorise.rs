@@ -3,6 +3,7 @@
 //! A walk of the block gathers groups of accesses that may all happen at one place: loads where the first is, and stores
 //! where the last is. Each group is then cut into runs that are adjacent and aligned to their size.
 
+use planish_analysis::value_facts::ValueFacts;
 use planish_analysis::{AliasAnalysis, FunctionView, MemoryLocation};
 use planish_ir::{Align, Block, Body, Builder, Effects, Flags, Inst, MdKind, Module, Opcode, Operation, Type, Value};
 use planish_pass::FunctionContext;
@@ -80,7 +81,7 @@ fn candidate(f: FunctionView<'_>, inst: Inst, opcode: Opcode) -> Option<(Key, Me
     if ![8, 16, 32, 64].contains(&bits) || f.body.attached(m, inst, MdKind::NONTEMPORAL).is_some() {
         return None;
     }
-    let address = f.address(pointer_of(f.body, inst));
+    let address = f.expanded_address(pointer_of(f.body, inst));
     let is_invariant = f.body.attached(m, inst, MdKind::INVARIANT_LOAD).is_some();
     let key = Key { family: Family::of(&address), size: bits / 8, is_invariant };
     Some((key, Member { inst, offset: address.offset, location: f.location_of(inst)? }))
@@ -176,7 +177,10 @@ impl Group {
 /// offset preserves.
 fn base_through_casts(f: FunctionView<'_>, pointer: Value) -> (Value, Align) {
     let address = f.address(pointer);
-    let low_bits = address.indices.iter().fold(address.offset, |bits, index| bits | index.scale);
+    let facts = ValueFacts::new(f.module, f.body, f.id);
+    let clear_bits = |value| facts.known_bits(value).map_or(0, |known| known.trailing_zeros());
+    let low_bits =
+        address.indices.iter().fold(address.offset, |bits, it| bits | it.scale.unbounded_shl(clear_bits(it.value)));
     let base = match f.definition(address.base) {
         Some((operation, &[source])) if operation.opcode == Opcode::AddrSpaceCast => source,
         _ => address.base,

@@ -1,12 +1,15 @@
 //! A pointer as a sum: a base, a constant and scaled variables.
 
-use planish_ir::{Flags, Opcode, Value};
+use planish_ir::{Flags, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::{FunctionView, MAX_STEPS, Step, wrap};
 
 /// How many arithmetic instructions are looked through in one index.
 const MAX_INDEX_DEPTH: usize = 6;
+
+/// How many sums of variables are taken apart in one address.
+const MAX_SPLITS: usize = 8;
 
 /// How a variable is brought to the width of an address.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -113,6 +116,34 @@ impl FunctionView<'_> {
             }
         }
         address
+    }
+
+    /// Like [`FunctionView::address`], but an index that is the sum of two variables counts as both, so that the
+    /// constants inside those are found.
+    pub fn expanded_address(self, pointer: Value) -> Address {
+        let mut address = self.address(pointer);
+        for _ in 0..MAX_SPLITS {
+            let as_sum = |(position, &index)| Some((position, self.summands(index, address.width)?));
+            let Some((position, summands)) = address.indices.iter().enumerate().find_map(as_sum) else { break };
+            let index = address.indices.remove(position);
+            address.is_exact = false;
+            for value in summands {
+                self.add_linear(&mut address, ScaledIndex { value, is_non_negative: false, ..index });
+            }
+        }
+        address
+    }
+
+    fn summands(self, index: ScaledIndex, width: u32) -> Option<[Value; 2]> {
+        let inst = index.value.as_inst()?;
+        let operation = self.body.operation(inst);
+        let no_wrap = if index.extension == Extension::Signed { Flags::NSW } else { Flags::NUW };
+        let is_sum = match operation.opcode {
+            Opcode::Add => operation.flags.contains(no_wrap) || operation.ty == Type::int(width),
+            Opcode::Or => operation.flags.contains(Flags::DISJOINT),
+            _ => false,
+        };
+        self.body.operands(inst).try_into().ok().filter(|_| is_sum)
     }
 
     /// Adds an index, with the extensions and the arithmetic with constants peeled off its variable.

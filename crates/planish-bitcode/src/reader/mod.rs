@@ -10,8 +10,9 @@ mod record;
 mod types;
 mod values;
 
-use planish_ir::{Block as BasicBlock, Md, Module, Symbol, SyncScope, Value};
+use planish_ir::{Block as BasicBlock, GlobalFinder, GlobalId, Linkage, Md, Module, Symbol, SyncScope, Value};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use self::attributes::AttributeTable;
 use self::constants::{TakenBlock, read_constants};
@@ -35,8 +36,17 @@ pub fn read(file: &[u8]) -> std::result::Result<Module, ReadError> {
 
 /// Like [`read`], into a module in which things may have been interned, but which is otherwise new.
 pub fn read_into(module: Module, file: &[u8]) -> std::result::Result<Module, ReadError> {
+    read_file(module, file, None)
+}
+
+/// Like [`read`], for a library: the functions that neither the named ones nor any variable need become declarations.
+pub fn read_needed(file: &[u8], names: &[String]) -> std::result::Result<Module, ReadError> {
+    read_file(Module::new(), file, Some(names))
+}
+
+fn read_file(module: Module, file: &[u8], needed: Option<&[String]>) -> std::result::Result<Module, ReadError> {
     let mut container = Container::default();
-    let module = container.open(file).and_then(|block| read_module(module, &container, block));
+    let module = container.open(file).and_then(|block| read_module(module, &container, block, needed));
     module.map_err(|error| error.produced_by(container.producer.as_deref()))
 }
 
@@ -95,7 +105,12 @@ impl<'a> Contents<'a> {
     }
 }
 
-fn read_module(mut m: Module, container: &Container<'_>, module_block: Block<'_>) -> Result<Module> {
+fn read_module(
+    mut m: Module,
+    container: &Container<'_>,
+    module_block: Block<'_>,
+    needed: Option<&[String]>,
+) -> Result<Module> {
     let contents = Contents::scan(module_block)?;
     m.producer_version = container.release();
     globals::read_target(&mut m, &contents.records)?;
@@ -105,7 +120,12 @@ fn read_module(mut m: Module, container: &Container<'_>, module_block: Block<'_>
     ensure(definitions.len() == contents.functions.len(), "the defined functions and the bodies differ in number")?;
     let segments =
         metadata::load(&mut m, &mut tables, &Vec::from_iter(contents.all(block::METADATA)), &contents.functions)?;
-    read_bodies(&mut m, &tables, &definitions, &contents.functions, segments, &mut taken_blocks)?;
+    let bodies = definitions.iter().zip(contents.functions).zip(segments);
+    let unread = bodies.map(|((definition, block), segment)| Unread { definition, block, segment }).collect();
+    match needed {
+        None => read_bodies(&mut m, &tables, unread, &mut taken_blocks)?,
+        Some(names) => read_needed_bodies(&mut m, &tables, unread, names, &mut taken_blocks)?,
+    }
     label_blocks(&mut m, &taken_blocks)?;
     planish_compat::upgrade(&mut m).map_err(|error| unsupported(error.to_string()))?;
     Ok(m)
@@ -163,17 +183,53 @@ fn read_globals(
     Ok(globals.definitions)
 }
 
+/// A function whose body is still in the file.
+struct Unread<'a> {
+    definition: &'a Definition,
+    block: Block<'a>,
+    segment: Segment,
+}
+
+/// Reads in rounds, each of the functions that the last has come to mention.
+fn read_needed_bodies(
+    m: &mut Module,
+    tables: &Tables,
+    unread: Vec<Unread<'_>>,
+    names: &[String],
+    taken_blocks: &mut Vec<TakenBlock>,
+) -> Result<()> {
+    let mut unread: FxHashMap<GlobalId, Unread<'_>> =
+        unread.into_iter().map(|it| (it.definition.function, it)).collect();
+    let (mut wanted, mut finder) =
+        (Vec::from_iter(names.iter().filter_map(|name| m.global_named(name))), GlobalFinder::default());
+    for constant in m.globals().iter().flat_map(|&id| m.global(id).constants()) {
+        finder.find(m, constant, &mut |id| wanted.push(id));
+    }
+    wanted.extend(taken_blocks.iter().map(|taken| taken.0));
+    while !wanted.is_empty() {
+        let round: Vec<Unread<'_>> = wanted.drain(..).filter_map(|id| unread.remove(&id)).collect();
+        let functions: Vec<GlobalId> = round.iter().map(|it| it.definition.function).collect();
+        read_bodies(m, tables, round, taken_blocks)?;
+        for body in functions.into_iter().filter_map(|id| m.body(id)) {
+            finder.find_in_body(m, body, &mut |id| wanted.push(id));
+        }
+    }
+    for id in unread.into_keys() {
+        (m.global_mut(id).linkage, m.global_mut(id).comdat) = (Linkage::External, None);
+    }
+    Ok(())
+}
+
 fn read_bodies(
     m: &mut Module,
     tables: &Tables,
-    definitions: &[Definition],
-    blocks: &[Block<'_>],
-    segments: Vec<Segment>,
+    unread: Vec<Unread<'_>>,
     taken_blocks: &mut Vec<TakenBlock>,
 ) -> Result<()> {
-    let functions = (definitions, blocks, segments).into_par_iter().map_init(
+    let definitions: Vec<&Definition> = unread.iter().map(|it| it.definition).collect();
+    let functions = unread.into_par_iter().map_init(
         || FunctionReader::new(m, tables),
-        |reader, (definition, &block, segment)| {
+        |reader, Unread { definition, block, segment }| {
             let name = m.bytes(m.global(definition.function).name());
             reader.read(definition, block, segment).map_err(|error| error.in_function(name))
         },

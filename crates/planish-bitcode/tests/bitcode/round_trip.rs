@@ -77,3 +77,19 @@ fn the_bytes_are_the_same_at_any_thread_count() -> Result<()> {
     assert!(canonical(&serial)? == canonical(&original)?);
     Ok(())
 }
+
+#[test]
+fn of_a_library_only_what_is_needed_is_read() -> Result<()> {
+    let library = assemble(
+        "@table = global ptr @listed
+         define void @listed() { ret void }
+         define void @wanted() { call void @helper() ret void }
+         define internal void @helper() { call void @wanted() ret void }
+         define internal void @unwanted() { call void @wanted() ret void }",
+    )?;
+    let m = planish_bitcode::read_needed(&library, &["wanted".to_owned(), "absent".to_owned()])?;
+    assert_eq!(Vec::from_iter(m.defined_functions().map(|id| m.name_of(id))), ["listed", "wanted", "helper"]);
+    let mut file = Vec::new();
+    planish_bitcode::write(&m, &WriteOptions::default(), &mut file)?;
+    verify(file)
+}

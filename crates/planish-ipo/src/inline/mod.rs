@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use callee::{Callee, Summary};
 use frequency::{Frequencies, Frequency};
-use planish_analysis::{CallGraph, FunctionView, UseCount};
+use planish_analysis::{CallGraph, FunctionView, UseCount, is_gpu};
 use planish_ir::{
     Appended, AttrKind, AttrKinds, Block, Body, EntityRef, GlobalId, Inst, Module, Opcode, Position, Renewer,
     SecondaryMap, Value,
@@ -31,6 +31,8 @@ const HOT_THRESHOLD: i32 = 525;
 const COLD_THRESHOLD: i32 = 45;
 const OPTSIZE_THRESHOLD: i32 = 50;
 const MINSIZE_THRESHOLD: i32 = 5;
+/// On a GPU, a call passes its arguments through memory and hides the address spaces of pointers.
+const GPU_CALL_FACTOR: i32 = 11;
 /// What is allowed on top for the only call of a local function, which is then deleted.
 const ONLY_CALL_BONUS: i32 = 15_000;
 /// There is no bonus for a callee whose code has been copied more often than this on average: along a chain of calls, the
@@ -221,6 +223,7 @@ impl Walk {
         } else {
             general
         };
+        let threshold = threshold.saturating_mul(if is_gpu(caller.module) { GPU_CALL_FACTOR } else { 1 });
         let is_only_call = site.depth == 0
             && self.only_callers[callee.id] == Some(caller.id)
             && self.copied_into(callee) <= MAX_COPIES * callee.body().live_inst_count();

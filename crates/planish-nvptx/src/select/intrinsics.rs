@@ -177,7 +177,7 @@ impl Selector<'_> {
         if kind == Float::Double || intrinsic != Exp2 && !flags.contains(Flags::AFN) {
             let name = intrinsic.name();
             return Err(PassError::new(format_args!(
-                "@{name} has no exact PTX instruction: call libdevice's function, or mark a call on float 'afn'"
+                "@{name} has no exact PTX instruction: name libdevice.10.bc with --libdevice, or mark a call on float 'afn'"
             )));
         }
         if intrinsic == Tanh {

@@ -74,7 +74,9 @@ pub fn clean_up(cx: &mut FunctionContext<'_>, options: Options) {
     }
     // A sanitizer's report needs the line of its access, which merged code has lost.
     let is_sanitised = FunctionView::new(cx.module, cx.id, cx.body).is_sanitised();
-    let options = Options { merges_common_code: options.merges_common_code && !is_sanitised, ..options };
+    // The threads of a warp that part at a branch would run the copies of a block one after the other.
+    let threads_jumps = options.threads_jumps && !planish_analysis::is_gpu(cx.module);
+    let options = Options { merges_common_code: options.merges_common_code && !is_sanitised, threads_jumps, ..options };
     cx.with_scratch(|cx, scratch: &mut Scratch| {
         let budget = THREADING_WORK + THREADING_WORK_PER_INST * cx.body.live_inst_count();
         let (m, id, body) = (cx.module, cx.id, &mut *cx.body);

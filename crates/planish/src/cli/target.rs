@@ -1,6 +1,8 @@
 //! The flags that override the input's target.
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
 use planish_ir::{Attr, DataLayout, Module, Position};
 
 #[derive(clap::Args)]
@@ -15,10 +17,20 @@ pub(super) struct TargetOptions {
     /// Features to add to every function, as in +avx2,-fma
     #[arg(long, value_name = "FEATURES")]
     mattr: Option<String>,
+    /// Link what a module for NVPTX needs of NVIDIA's libdevice.10.bc
+    #[arg(long, value_name = "FILE")]
+    libdevice: Option<PathBuf>,
 }
 
 impl TargetOptions {
     pub(super) fn apply(&self, m: &mut Module) -> Result<()> {
+        self.override_target(m)?;
+        let Some(path) = &self.libdevice else { return Ok(()) };
+        ensure!(m.bytes(m.triple).starts_with(b"nvptx"), "--libdevice needs a module whose triple is nvptx64");
+        crate::ptx::link_libdevice(m, path)
+    }
+
+    fn override_target(&self, m: &mut Module) -> Result<()> {
         if let Some(triple) = &self.mtriple {
             m.triple = m.symbol(triple);
             if m.data_layout().as_str().is_empty() {

@@ -1,10 +1,12 @@
 //! The flags that say what is compiled for, and how exactly.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, anyhow, ensure};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use planish_ir::Module;
 
-use crate::ptx::{Contraction, Division, Nvptx, Options, Processor, Version};
+use crate::ptx::{self, Contraction, Division, Nvptx, Options, Processor, Version};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Target")]
@@ -21,6 +23,9 @@ pub(super) struct TargetOptions {
     /// The PTX version, as in +ptx80 [default: the oldest that will do]
     #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
     mattr: Vec<String>,
+    /// NVIDIA's libdevice.10.bc, for sinf, exp and their kin [default: that of $CUDA_HOME, $CUDA_PATH or /usr/local/cuda]
+    #[arg(long, value_name = "FILE")]
+    libdevice: Option<PathBuf>,
     /// What to write; PTX has no object files
     #[arg(long, value_name = "KIND", value_parser = ["asm"])]
     filetype: Option<String>,
@@ -49,7 +54,7 @@ fn contraction(name: &str) -> Contraction {
 }
 
 impl TargetOptions {
-    /// Overrides the module's triple, and gives the remaining settings.
+    /// Overrides the module's triple, links what it needs of libdevice, and gives the remaining settings.
     pub(super) fn apply(&self, m: &mut Module) -> Result<Options> {
         if let Some(triple) = self.mtriple.as_deref().or(self.march.as_ref().map(|_| Nvptx::TRIPLE)) {
             m.triple = m.symbol(triple);
@@ -57,6 +62,9 @@ impl TargetOptions {
         for feature in self.mattr.iter().map(|feature| feature.trim_start_matches('+')) {
             let is_known = feature.is_empty() || feature.starts_with("ptx") || feature.parse::<Processor>().is_ok();
             ensure!(is_known, "unknown feature '{feature}' in -mattr: expected a PTX version such as +ptx80");
+        }
+        if let Some(path) = self.libdevice.clone().or_else(ptx::installed_libdevice) {
+            ptx::link_libdevice(m, &path)?;
         }
         let divisions = [Division::Approximate, Division::FullRange, Division::Exact, Division::Exact];
         Ok(Options {

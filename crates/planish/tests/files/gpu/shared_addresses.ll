@@ -24,3 +24,17 @@ else:
   store float 4.0, ptr %not_dominated
   ret void
 }
+
+define void @inside_a_sum(ptr %p, i32 %row, i32 %k) {
+  %first = add nsw i32 %row, %k
+  %first.at = getelementptr float, ptr %p, i32 %first
+  store float 0.0, ptr %first.at
+  %next = add nsw i32 %k, 1
+  %second = add nsw i32 %next, %row
+  %shared = getelementptr float, ptr %p, i32 %second
+  store float 1.0, ptr %shared
+  %may_wrap = add i32 %row, %next
+  %kept = getelementptr float, ptr %p, i32 %may_wrap
+  store float 2.0, ptr %kept
+  ret void
+}
