@@ -191,9 +191,12 @@ impl<'a> Induction<'a> {
     }
 
     /// A phi that is what a counter was in the iteration before, and starts one step before the counter does.
-    fn follower(&mut self, first: Value, next: Value, reading: Option<Reading>, depth: u32) -> Option<Affine> {
-        let (first, next) = (self.evolve(first, reading, depth)?, self.evolve(next, reading, depth)?);
-        (first.start.plus(&next.step)? == next.start).then_some(Affine { step: next.step, ..first })
+    fn follower(&mut self, phi: Inst, reading: Option<Reading>, depth: u32) -> Option<Affine> {
+        let (first, next) = self.first_and_next(phi);
+        let (next, first) = (self.evolve(next, reading, depth)?, self.evolve(first, reading, depth)?);
+        (first.start.plus(&next.step)? == next.start)
+            .then_some(Affine { step: next.step, ..first })
+            .filter(|it| it.base == next.base)
     }
 
     /// A phi of the header to which each iteration adds the same. If an addition wraps against its flags, the phi is
@@ -217,9 +220,7 @@ impl<'a> Induction<'a> {
                     let sign = if operation.opcode == Opcode::Sub { -1 } else { 1 };
                     (operands[varying], self.evolve(added, reading, depth)?, sign)
                 }
-                Opcode::ZExt | Opcode::SExt if next == self.first_and_next(phi).1 => {
-                    return self.follower(first, next, reading, depth);
-                }
+                Opcode::ZExt | Opcode::SExt | Opcode::Phi => return self.follower(phi, reading, depth),
                 _ => return None,
             };
             (next, step) = (previous, step.plus_times(&added.start, sign)?);

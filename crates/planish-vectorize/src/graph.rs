@@ -103,7 +103,8 @@ impl<'m, S> Graph<'m, S> {
         self.as_op(id).filter(|op| op.action == action).and_then(|_| self[id].operands[..].try_into().ok())
     }
 
-    fn negated(&self, mask: NodeId) -> Option<NodeId> {
+    /// The mask that this one is the opposite of.
+    pub fn negated(&self, mask: NodeId) -> Option<NodeId> {
         let [inner, ones] = self.matching(mask, Action::Plain(Opcode::Xor))?;
         self.as_int(ones)?.is_all_ones().then_some(inner)
     }

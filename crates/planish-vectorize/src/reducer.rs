@@ -39,6 +39,11 @@ impl Reducer {
         Some(Reducer { op: op.with_flags(op.flags & Flags::FAST), horizontal })
     }
 
+    /// Whether any of some conditions holds.
+    pub fn any() -> Reducer {
+        Reducer { op: Opcode::Or.into(), horizontal: Intrinsic::VectorReduceOr }
+    }
+
     /// Whether it works on each bit by itself.
     pub fn is_bitwise(self) -> bool {
         matches!(self.op.action, Action::Plain(Opcode::And | Opcode::Or | Opcode::Xor))

@@ -165,7 +165,7 @@ impl Recipe {
                 extensions<vectorizer-start>, loop({rotate}, licm),
                 on-change(
                     loop(indvars, simple-loop-unswitch, loop-idiom, loop-deletion, loop-unroll-full<{unrolling}>),
-                    instcombine, simplifycfg, on-change(sroa, instcombine)
+                    instcombine, simplifycfg<hoist-common-insts>, on-change(sroa, instcombine)
                 ),
                 {vectorise}, extensions<vectorizer-end>,
                 loop-load-elim, on-change(reassociate, loop(licm)),

@@ -113,6 +113,12 @@ impl Target {
         matches!(self.isa, Isa::X86(_))
     }
 
+    /// Whether `llc` extends signs by unpacking into whatever register is free, which makes each iteration of a loop
+    /// wait for the end of the one before.
+    pub fn extends_signs_slowly(&self) -> bool {
+        self.is_x86() && !self.has(Level::Sse41)
+    }
+
     /// How many vector registers there are.
     pub fn registers(&self) -> u32 {
         match self.isa {
@@ -153,6 +159,6 @@ impl Target {
 
     /// An access that `llc` makes lane by lane, each behind a branch that is taken half of the time.
     fn guarded_lanes(&self, ty: Type, lanes: u32) -> Cost {
-        2 + 2 * lanes + (lanes + self.move_lanes(ty, lanes)) / 2
+        2 + 3 * lanes + (lanes + self.move_lanes(ty, lanes)) / 2
     }
 }

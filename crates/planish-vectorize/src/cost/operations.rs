@@ -195,7 +195,8 @@ impl Target {
         })
     }
 
-    fn select(&self) -> Cost {
+    /// Choosing between two registers by a mask.
+    pub fn select(&self) -> Cost {
         if self.has(Level::Sse41) { 1 } else { 3 }
     }
 

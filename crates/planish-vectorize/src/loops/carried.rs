@@ -8,6 +8,7 @@ use std::rc::Rc;
 use planish_induction::{Affine, Linear};
 use planish_ir::{Flags, Inst, Intrinsic, Opcode, SecondaryMap, Type, Value};
 
+use super::contest::{Contest, Heats};
 use super::plan::{Carried, Layout, Plan, Refusal, Step};
 use crate::graph::{Graph, Kind, NodeId};
 use crate::lane_op::{Action, LaneOp};
@@ -41,22 +42,9 @@ enum Link {
 
 /// Gives the plan its carried values, and results for the `outputs` and the invariant stores.
 pub fn close_cycles(plan: &mut Plan<'_>, cycles: &[Cycle], outputs: Option<Vec<NodeId>>) -> Result<(), Refusal> {
-    let mut reduced = Vec::new();
-    for (index, cycle) in cycles.iter().enumerate() {
-        plan.graph.origin = cycle.phi;
-        let result = match trace(&mut plan.graph, cycle) {
-            Link::Free => recurrence(&mut plan.graph, cycle, cycle.next, index),
-            Link::Combined(Reducer { op, .. }, step) if op.is(Opcode::FAdd) && plan.graph[step].is_uniform => {
-                float_counter(plan, cycle, op.flags, step, index)
-            }
-            link => {
-                let result = reduction(plan, cycle, link, index)?;
-                reduced.push((cycle.next, result));
-                result
-            }
-        };
-        plan.carried.push(Carried { phi: cycle.phi, result });
-    }
+    let mut closer = Closer { plan, cycles, contests: Vec::new(), reduced: Vec::new() };
+    (0..cycles.len()).try_for_each(|index| closer.close(index))?;
+    let reduced = closer.reduced;
     let result_of = |graph: &mut Graph<'_, Step>, id: NodeId| match reduced.iter().find(|(next, _)| *next == id) {
         Some(&(_, result)) => result,
         None => graph.special(Step::Last, graph[id].ty, &[id]),
@@ -94,33 +82,82 @@ fn float_counter(plan: &mut Plan<'_>, cycle: &Cycle, flags: Flags, step: NodeId,
 }
 
 /// The number of each iteration, from 1.
-fn iteration_number(graph: &mut Graph<'_, Step>) -> NodeId {
+pub fn iteration_number(graph: &mut Graph<'_, Step>) -> NodeId {
     graph.counter(Rc::new(Affine { start: Linear::constant(1), step: Linear::constant(1), base: None }), Type::I32)
 }
 
-fn reduction(plan: &mut Plan<'_>, cycle: &Cycle, link: Link, index: usize) -> Result<NodeId, Refusal> {
-    let ty = plan.graph[cycle.node].ty;
-    let (mask, value) = match link {
-        Link::Combined(reducer, delta) => {
-            return Ok(plan.graph.special(Step::Accumulate(reducer, Some(index)), ty, &[delta]));
-        }
-        Link::Replaced(mask, value) => (mask, value),
-        _ if ty.is_float() => return Err("it combines floats in an order that may not be changed"),
-        _ => return Err("it carries a value that is neither a counter nor a reduction"),
-    };
-    let (is_counter, graph) = (plan.as_counter(value).is_some(), &mut plan.graph);
-    // A later assignment hides a poison condition from the scalar loop, but not from the other lanes.
-    let mask = graph.op(Opcode::Freeze, Type::I1, &[mask]);
-    let operands = if graph[value].is_uniform {
-        let any = Reducer::of(Opcode::Or.into()).expect("`or` is associative");
-        [graph.special(Step::Accumulate(any, None), Type::I1, &[mask]), value]
-    } else {
-        plan.count_limit = Some(MAX_NUMBERED);
-        let number = iteration_number(graph);
-        let numbers = graph.special(Step::Keep, Type::I32, &[mask, number]);
-        [numbers, if is_counter { value } else { graph.special(Step::Keep, ty, &[mask, value]) }]
-    };
-    Ok(graph.special(Step::Assigned(index), ty, &operands))
+struct Closer<'a, 'm> {
+    plan: &'a mut Plan<'m>,
+    cycles: &'a [Cycle],
+    contests: Vec<(Contest, Heats)>,
+    /// The next values that exist only as results, and those results.
+    reduced: Vec<(NodeId, NodeId)>,
+}
+
+impl Closer<'_, '_> {
+    fn close(&mut self, index: usize) -> Result<(), Refusal> {
+        let (plan, cycle) = (&mut *self.plan, &self.cycles[index]);
+        let link = trace(&mut plan.graph, cycle);
+        plan.graph.origin = cycle.phi;
+        let result = match link {
+            Link::Free => recurrence(&mut plan.graph, cycle, cycle.next, index),
+            Link::Combined(Reducer { op, .. }, step) if op.is(Opcode::FAdd) && plan.graph[step].is_uniform => {
+                float_counter(plan, cycle, op.flags, step, index)
+            }
+            _ => {
+                let result = self.reduction(link, index)?;
+                self.reduced.push((cycle.next, result));
+                result
+            }
+        };
+        self.plan.carried.push(Carried { phi: cycle.phi, result });
+        Ok(())
+    }
+
+    fn reduction(&mut self, link: Link, index: usize) -> Result<NodeId, Refusal> {
+        let ty = self.plan.graph[self.cycles[index].node].ty;
+        let operands = match (link, Contest::held_by(&self.plan.graph, self.cycles, index)) {
+            (Link::Combined(reducer, delta), _) => {
+                return Ok(self.plan.graph.special(Step::Accumulate(reducer, Some(index)), ty, &[delta]));
+            }
+            (Link::Replaced(mask, value), _) => self.assignment(mask, value),
+            (_, Some(contest)) => {
+                let heats = self.heats(contest);
+                [heats.winner, heats.best]
+            }
+            _ if ty.is_float() => return Err("it combines floats in an order that may not be changed"),
+            _ => return Err("it carries a value that is neither a counter nor a reduction"),
+        };
+        Ok(self.plan.graph.special(Step::Assigned(index), ty, &operands))
+    }
+
+    fn heats(&mut self, contest: Contest) -> Heats {
+        self.plan.count_limit = Some(MAX_NUMBERED);
+        let known = self.contests.iter().find(|known| known.0.is_same(contest)).map(|known| known.1);
+        let heats = known.unwrap_or_else(|| contest.hold(&mut self.plan.graph));
+        self.contests.push((contest, heats));
+        heats
+    }
+
+    /// The operands of a [`Step::Assigned`].
+    fn assignment(&mut self, mask: NodeId, value: NodeId) -> [NodeId; 2] {
+        let heats = Contest::decided_by(&self.plan.graph, self.cycles, mask).map(|contest| self.heats(contest));
+        let (is_counter, graph) = (self.plan.as_counter(value).is_some(), &mut self.plan.graph);
+        // A later assignment hides a poison condition from the scalar loop, but not from the other lanes.
+        let mask = heats.map_or_else(|| graph.op(Opcode::Freeze, Type::I1, &[mask]), |heats| heats.wins);
+        let when = match heats {
+            Some(heats) => heats.winner,
+            None if graph[value].is_uniform => graph.special(Step::Accumulate(Reducer::any(), None), Type::I1, &[mask]),
+            None => {
+                self.plan.count_limit = Some(MAX_NUMBERED);
+                let number = iteration_number(graph);
+                let numbers = graph.special(Step::Keep, Type::I32, &[mask, number]);
+                graph.special(Step::Latest, Type::I32, &[numbers])
+            }
+        };
+        let needs_keeping = !is_counter && !graph[value].is_uniform;
+        [when, if needs_keeping { graph.special(Step::Keep, graph[value].ty, &[mask, value]) } else { value }]
+    }
 }
 
 /// Finds how the next value follows from the phi.

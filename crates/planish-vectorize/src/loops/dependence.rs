@@ -125,7 +125,8 @@ impl Dependences {
                     continue;
                 }
                 let (first, second) = if is_swapped { (later, earlier) } else { (earlier, later) };
-                found.separate(plan, f, [&first.enclosed(), &second.enclosed()], is_swapped)?;
+                let runs_both = earlier.blocks.0 & later.blocks.1 != 0;
+                found.separate(plan, f, [&first.enclosed(), &second.enclosed()], is_swapped && runs_both)?;
             }
         }
         if found.checks.len() > MAX_CHECKS {

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::carried::{Cycle, close_cycles};
 use super::plan::{Plan, Refusal, Shape, Step};
-use super::shape::{covers_all_paths, is_hint, onward};
+use super::shape::{UNCOUNTED, covers_all_paths, is_hint, onward};
 use crate::graph::{Graph, Kind, NodeId};
 use crate::lane_op::{Action, LaneOp, is_lane_type};
 
@@ -55,6 +55,7 @@ pub fn flatten<'f, 'm>(
         counters: Vec::new(),
         carried: Vec::new(),
         outputs: None,
+        stop: None,
         assumptions: Vec::new(),
         assumed_steps: Vec::new(),
         count_limit: None,
@@ -73,7 +74,7 @@ impl<'m> Flattener<'_, '_, 'm> {
         *self.nodes.entry(value).or_insert_with(|| self.plan.graph.add(Kind::Scalar(value), self.f.type_of(value), &[]))
     }
 
-    fn position(&self, block: Block) -> usize {
+    pub fn position(&self, block: Block) -> usize {
         self.blocks.iter().position(|&it| it == block).expect("the block is in the loop")
     }
 
@@ -218,6 +219,17 @@ impl<'m> Flattener<'_, '_, 'm> {
         })
     }
 
+    fn stop(&mut self) -> Option<NodeId> {
+        let searches = self.plan.shape.searches.clone();
+        let leaves = |(condition, stays_if)| {
+            let condition = self.node(condition);
+            Some(if stays_if { self.plan.graph.not(condition) } else { condition })
+        };
+        let masks: SmallVec<[Mask; 2]> = searches.into_iter().map(leaves).collect();
+        let any = self.any(&masks)?;
+        Some(self.plan.graph.special(Step::Stop, Type::I1, &[any]))
+    }
+
     fn finish(mut self) -> Result<Plan<'m>, Refusal> {
         let body = self.f.body;
         let mut cycles = Vec::new();
@@ -230,6 +242,10 @@ impl<'m> Flattener<'_, '_, 'm> {
         let outputs = exit.map(|exit| {
             body.phis(exit.block).map(|phi| self.node(body.operand(phi, exit.index as usize))).collect::<Vec<_>>()
         });
+        self.plan.stop = self.stop();
+        if self.plan.stop.is_some() && !cycles.is_empty() {
+            return Err(UNCOUNTED);
+        }
         close_cycles(&mut self.plan, &cycles, outputs)?;
         self.plan.assumptions = self.assumed.assumptions().to_vec();
         self.plan.schedule()?;

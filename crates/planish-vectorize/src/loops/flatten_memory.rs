@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::flatten::{Flattener, Mask};
 use super::plan::{Access, Layout, Refusal, Step};
-use super::shape::{BlockSet, covers_all_paths};
+use super::shape::{BlockSet, UNCOUNTED, covers_all_paths, leading_to};
 use crate::graph::NodeId;
 use crate::lane_op::is_memory_lane_type;
 
@@ -29,7 +29,15 @@ impl Flattener<'_, '_, '_> {
         let size = size.ok_or("it loads or stores a type with no vector form")? as i64;
         let address = self.address(pointer, size);
         let mut align = body.operation(inst).access().align.at_offset(size as u64);
-        if mask.is_some() && stored.is_none() && self.is_always_readable(pointer, address.as_deref(), size) {
+        if !self.plan.shape.searches.is_empty() {
+            // The lanes after the one that ends a search are loaded too.
+            address
+                .as_ref()
+                .and_then(|it| self.stays_inside_object(it, size))
+                .filter(|&is_safe| is_safe)
+                .ok_or(UNCOUNTED)?;
+            (mask, align) = (None, Align::ONE);
+        } else if mask.is_some() && stored.is_none() && self.is_always_readable(pointer, address.as_deref(), size) {
             (mask, align) = (None, Align::ONE);
         }
 
@@ -44,7 +52,19 @@ impl Flattener<'_, '_, '_> {
         let node = self.plan.graph.special(step, ty, &operands);
         self.plan.graph[node].is_uniform = layout == Layout::Invariant && stored.is_none();
         let enclosure = address.is_none().then(|| self.enclosure(pointer, size)).flatten();
-        self.plan.accesses.push(Access { inst, enclosure, node, address, ty, size, align, is_store: stored.is_some() });
+        let position = self.position(body.block_of(inst));
+        let blocks = (1 << position, leading_to(body, self.blocks, position));
+        self.plan.accesses.push(Access {
+            inst,
+            blocks,
+            enclosure,
+            node,
+            address,
+            ty,
+            size,
+            align,
+            is_store: stored.is_some(),
+        });
         Ok(node)
     }
 

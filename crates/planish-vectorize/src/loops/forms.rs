@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use planish_analysis::fold::float_constant;
 use planish_analysis::value_facts::ValueFacts;
-use planish_ir::{EntitySet, Intrinsic, Opcode, Type};
+use planish_ir::{EntitySet, Int, Intrinsic, Opcode, SecondaryMap, Type};
 
 use super::plan::{Layout, Plan, Refusal, Step};
+use super::weave::{multiples, work_on_records};
 use crate::cost::Target;
-use crate::graph::{Kind, NodeId};
+use crate::graph::{Graph, Kind, NodeId};
 use crate::lane_op::Action;
 use crate::narrow::narrow;
 
@@ -17,11 +19,18 @@ pub struct Forms {
     pub as_scalars: EntitySet<NodeId>,
     /// The nodes that are computed lane by lane.
     pub by_lane: EntitySet<NodeId>,
+    /// How many lanes a node has for each iteration.
+    pub multiples: SecondaryMap<NodeId, u32>,
 }
 
 impl Forms {
     pub fn of(plan: &Plan<'_>) -> Forms {
-        let mut forms = Forms { as_vector: EntitySet::new(), as_scalars: EntitySet::new(), by_lane: EntitySet::new() };
+        let mut forms = Forms {
+            as_vector: EntitySet::new(),
+            as_scalars: EntitySet::new(),
+            by_lane: EntitySet::new(),
+            multiples: multiples(plan),
+        };
         for &id in plan.order.iter().rev().filter(|&&id| !plan.graph[id].is_uniform) {
             let (node, is_masked) = (&plan.graph[id], plan.mask_of(id).is_some());
             let is_by_lane = match node.kind {
@@ -41,6 +50,7 @@ impl Forms {
                         layout == Layout::Scattered || (position > 0 && layout != Layout::Invariant)
                     }
                     Kind::Special(Step::LoadGroup(_) | Step::StoreGroup(_)) => position > 0,
+                    Kind::Special(Step::Assigned(_)) if position == 0 => false,
                     Kind::Special(Step::Last | Step::Assigned(_)) => {
                         plan.as_counter(operand).is_none() && !plan.graph[operand].is_uniform
                     }
@@ -71,7 +81,27 @@ pub fn tighten(plan: &mut Plan<'_>, known: ValueFacts<'_>, target: &Target) -> R
             plan.graph[id].operands.clear();
         }
     }
+    plan.schedule()?;
+    work_on_records(plan);
+    if target.extends_signs_slowly() {
+        plan.graph.nodes.keys().for_each(|id| _ = convert_without_sign(&mut plan.graph, id));
+    }
     plan.schedule()
+}
+
+/// Turns small integers into floats by way of a bias. This puts operands after their user, so it comes last.
+fn convert_without_sign(graph: &mut Graph<'_, Step>, id: NodeId) -> Option<()> {
+    let [int] = graph.matching(id, Action::Plain(Opcode::SiToFp))?;
+    let is_loaded = matches!(graph.as_special(int), Some(Step::Load(Layout::Adjacent { .. })));
+    let (m, ty, width) = (graph.m, graph[id].ty, graph[int].ty.int_width().filter(|&width| is_loaded && width <= 16)?);
+    graph.origin = graph[id].origin;
+    let [sign, bias] = [m.int(Int::signed_min(width)), float_constant(m, ty, -f64::from(1 << (width - 1)))?]
+        .map(|it| graph.constant(it));
+    let biased = graph.op(Opcode::Xor, graph[int].ty, &[int, sign]);
+    let biased = graph.op(Opcode::UiToFp, ty, &[biased]);
+    let exact = graph.op(Opcode::FAdd, ty, &[biased, bias]);
+    graph[id] = graph[exact].clone();
+    Some(())
 }
 
 /// Shields a sum of distances between bytes from narrowing, which would hide it from `llc`.

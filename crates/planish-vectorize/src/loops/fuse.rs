@@ -10,7 +10,7 @@ use crate::cost::Target;
 use crate::graph::Kind;
 
 /// The most fields that a record of a group may have.
-const MAX_FACTOR: u64 = 8;
+pub const MAX_FACTOR: u64 = 8;
 
 /// Positions in [`Plan::accesses`].
 type Members = SmallVec<[usize; 8]>;
@@ -26,9 +26,7 @@ pub fn merge_stores(plan: &mut Plan<'_>, f: FunctionView<'_>, blocks: &[Block]) 
         }
         let members: Members = (first..plan.accesses.len()).filter(|&at| is_like(&plan.accesses[at])).collect();
         if members.len() > 1 {
-            let homes = members.iter().map(|&at| f.body.block_of(plan.accesses[at].inst));
-            let positions = homes.filter_map(|home| blocks.iter().position(|&block| block == home));
-            let set: BlockSet = positions.fold(0, |set, position| set | 1 << position);
+            let set: BlockSet = members.iter().fold(0, |set, &at| set | plan.accesses[at].blocks.0);
             merge(plan, &members, covers_all_paths(f.body, blocks, set));
             has_merged = true;
         }
@@ -83,16 +81,17 @@ pub fn form_groups(plan: &mut Plan<'_>, target: &Target, may_skip_fields: bool) 
         let group = Group { factor, gap: factor - 1 - highest, is_reversed: stride < 0 };
         let count = fields.chunk_by(|left, right| left.0 == right.0).count() as u32;
         let is_allowed = count == factor || (may_skip_fields && !leader.is_store);
-        if is_allowed && is_cheaper(target, &leader, factor, count) {
+        if is_allowed && (count == factor || is_cheaper(target, &leader, factor, count)) {
             has_grouped |= join(plan, group, &fields).is_some();
         }
     }
     has_grouped
 }
 
+/// Whether some fields are cheaper to pick from whole records than to load one by one.
 fn is_cheaper(target: &Target, access: &Access, factor: u32, count: u32) -> bool {
     let lanes = target.register_bits / target.bits(access.ty);
-    let grouped = factor + count * target.stride(access.ty, lanes, factor, access.is_store);
+    let grouped = factor + count * target.stride(access.ty, lanes, factor, false);
     grouped <= count * (lanes + target.move_lanes(access.ty, lanes))
 }
 
@@ -104,7 +103,8 @@ fn join(plan: &mut Plan<'_>, group: Group, fields: &[(i64, usize)]) -> Option<()
         let mut stores: SmallVec<[_; 8]> = fields.iter().map(|&(_, at)| plan.accesses[at].node).collect();
         stores.dedup();
         (stores.len() == group.factor as usize).then_some(())?;
-        operands.extend(stores.into_iter().map(|store| plan.graph[store].operands[1]));
+        let values: SmallVec<[_; 8]> = stores.into_iter().map(|store| plan.graph[store].operands[1]).collect();
+        operands.push(plan.graph.special(Step::Weave(group), ty, &values));
     }
     let whole =
         plan.graph.special(if is_store { Step::StoreGroup(group) } else { Step::LoadGroup(group) }, ty, &operands);

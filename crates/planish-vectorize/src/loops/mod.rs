@@ -6,6 +6,7 @@
 
 mod carried;
 mod checks;
+mod contest;
 mod dependence;
 mod flatten;
 mod flatten_memory;
@@ -14,8 +15,10 @@ mod fuse;
 mod plan;
 mod shape;
 mod skeleton;
+mod weave;
 mod widen;
 mod widen_memory;
+mod widen_results;
 mod width;
 
 use planish_analysis::value_facts::ValueFacts;

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use planish_induction::{Affine, Assumption, Count, Linear};
-use planish_ir::{Align, Block, Inst, Type, Value};
+use planish_ir::{Align, Block, Inst, Predicate, Type, Value};
 use smallvec::SmallVec;
 
+use super::shape::BlockSet;
 use crate::graph::{Graph, Kind, NodeId};
 use crate::reducer::Reducer;
 
@@ -25,7 +26,7 @@ pub enum Layout {
 }
 
 /// Accesses to the fields of records that lie side by side, made as one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Group {
     /// The size of a record, in fields.
     pub factor: u32,
@@ -53,17 +54,28 @@ pub enum Step {
     LoadGroup(Group),
     /// One field: the group.
     Field(u32),
-    /// The pointer to the first field, and each field.
+    /// Records as they lie in memory: each field.
+    Weave(Group),
+    /// The pointer to the first field, and the records.
     StoreGroup(Group),
     /// The distance between two bytes, in the form that `llc` sums with one instruction: both bytes.
     ByteDistance,
     /// The result of combining a value from all iterations, and perhaps the start of a carried one: the value.
     Accumulate(Reducer, Option<usize>),
-    /// In each lane, the latest value whose mask was set, or zero: the mask and the value.
+    /// In each lane, the latest value whose mask was set, or else zero: the mask, the value, and perhaps the `Leaders`
+    /// that it follows and becomes.
     Keep,
-    /// The result of a conditional assignment. Either a result that says whether it happened, and the uniform value; or
-    /// the kept iteration numbers from 1, and the value as a counter or else kept.
+    /// What the `Keep` that uses it held before. It starts as a carried value.
+    Leaders(usize),
+    /// The result that is the greatest of some iteration numbers: the kept numbers.
+    Latest,
+    /// The result that is the iteration number of the best leader: the kept numbers and the kept leaders.
+    Winner(Predicate),
+    /// The result of a conditional assignment: a result that is zero if it never happened and else, unless the value
+    /// is uniform, its iteration number; and the value, which is uniform, a counter or kept.
     Assigned(usize),
+    /// Whether the vector loop hands this iteration to the scalar one, because a lane would leave it: the mask.
+    Stop,
     /// The result that is a value in the last iteration: the value.
     Last,
 }
@@ -79,6 +91,8 @@ pub struct Access {
     pub size: i64,
     pub align: Align,
     pub is_store: bool,
+    /// The block that it is in, and those that may run before it in one iteration.
+    pub blocks: (BlockSet, BlockSet),
     /// Without an address: where some memory starts that holds the access, and its size.
     pub enclosure: Option<(Rc<Affine>, i64)>,
 }
@@ -118,7 +132,9 @@ pub struct Shape {
     pub latch_counts: SmallVec<[Count; 1]>,
     /// The same for the tests in other blocks.
     pub other_counts: SmallVec<[Count; 1]>,
-    /// The number of iterations, if it is constant.
+    /// The conditions without a count, each with the value that keeps the loop going.
+    pub searches: SmallVec<[(Value, bool); 1]>,
+    /// The number of iterations, if it is constant unless a search ends.
     pub trip_count: Option<u64>,
     /// A number of iterations that is never exceeded.
     pub max_trip_count: u64,
@@ -138,6 +154,8 @@ pub struct Plan<'m> {
     pub carried: Vec<Carried>,
     /// The result for each phi of the latch's exit. Without them, the scalar loop must run the last iteration.
     pub outputs: Option<Vec<NodeId>>,
+    /// The [`Step::Stop`] of a loop with searches.
+    pub stop: Option<NodeId>,
     /// What must be checked before the counters can be trusted.
     pub assumptions: Vec<Assumption>,
     /// Steps of addresses that are not constant, each with the value that it must be checked to have.
@@ -157,7 +175,8 @@ impl Plan<'_> {
     pub fn schedule(&mut self) -> Result<(), Refusal> {
         const CYCLE: Refusal = "a value depends on itself from the iteration before";
         let stores = self.accesses.iter().filter(|access| access.is_store).map(|access| access.node);
-        let results = self.carried.iter().map(|it| it.result).chain(self.outputs.iter().flatten().copied());
+        let results =
+            self.carried.iter().map(|it| it.result).chain(self.outputs.iter().flatten().copied()).chain(self.stop);
         let roots: Vec<NodeId> = stores.chain(results.clone()).collect();
         let mut needed = self.graph.schedule(&roots, |_| false).ok_or(CYCLE)?;
         for &id in &needed {

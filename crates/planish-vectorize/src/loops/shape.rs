@@ -1,7 +1,7 @@
 //! Whether a loop's control flow allows vectorising it. The quick tests come first, since most loops fail them.
 
 use planish_analysis::{FunctionView, Loop, LoopForest};
-use planish_induction::{Count, Induction};
+use planish_induction::Induction;
 use planish_ir::{Block, Body, Effects, Inst, Intrinsic, Opcode, Type};
 use smallvec::SmallVec;
 
@@ -13,6 +13,7 @@ const MAX_INSTRUCTIONS: usize = 1000;
 const MAX_ACCESSES: usize = 128;
 const MAX_SUCCESSORS: usize = 12;
 
+pub const UNCOUNTED: Refusal = "its number of iterations is not known when it starts";
 pub const IRREGULAR: Refusal = "its control flow is irregular";
 
 /// Some blocks of a loop, by their positions in it.
@@ -64,6 +65,12 @@ pub fn covers_all_paths(body: &Body, blocks: &[Block], set: BlockSet) -> bool {
     (reached & !set) >> (blocks.len() - 1) == 0
 }
 
+/// The blocks from which the one at `position` can be reached within one iteration, and itself.
+pub fn leading_to(body: &Body, blocks: &[Block], position: usize) -> BlockSet {
+    let leads_into = |set: BlockSet, from| onward(body, blocks, from).any(|next| set >> next & 1 != 0);
+    (0..position).rev().fold(1 << position, |set, from| set | BlockSet::from(leads_into(set, from)) << from)
+}
+
 impl Shape {
     pub fn of<'a>(
         f: FunctionView<'_>,
@@ -72,7 +79,6 @@ impl Shape {
         proven: &mut Induction<'a>,
         assumed: &mut Induction<'a>,
     ) -> Result<Shape, Refusal> {
-        const UNCOUNTED: Refusal = "its number of iterations is not known when it starts";
         let (body, blocks, latch) = (f.body, forest.blocks(this), proven.latch());
         let is_acyclic = (0..blocks.len()).all(|from| onward(body, blocks, from).all(|to| to > from));
         let is_fixed = |block| matches!(body.opcode(body.terminator(block)), Opcode::IndirectBr | Opcode::CallBr);
@@ -81,13 +87,31 @@ impl Shape {
         }
         let extends = |inst| matches!(body.opcode(inst), Opcode::ZExt | Opcode::SExt);
         let may_be_assumed = || blocks.iter().flat_map(|&block| body.insts(block)).any(extends);
-        let induction = if proven.backedge_counts().is_none() && may_be_assumed() { assumed } else { proven };
-        let counts = induction.backedge_counts().ok_or(UNCOUNTED)?;
-        let trip_count = counts.iter().try_fold(u64::MAX, |least, count| Some(least.min(count.as_constant()?)));
-        let width = counts.iter().map(|count| count.width).fold(f.module.data_layout().index_width(0), u32::max);
-        let (mut latch_counts, mut other_counts) = (SmallVec::<[Count; 1]>::new(), SmallVec::new());
-        for (test, count) in induction.exit_tests().iter().zip(counts) {
-            if test.block == latch { &mut latch_counts } else { &mut other_counts }.push(count);
+        let is_helped = proven.backedge_counts().is_none() && may_be_assumed() && assumed.backedge_counts().is_some();
+        let induction = if is_helped { assumed } else { proven };
+        let tests = induction.exit_tests();
+        let counts = tests.iter().filter_map(|test| test.count.as_ref());
+        let is_tested = |(from, _)| tests.iter().any(|test| test.block == from);
+        if counts.clone().next().is_none() || !forest.exits(body, this).all(is_tested) {
+            return Err(UNCOUNTED);
+        }
+        let trip_count = counts.clone().try_fold(u64::MAX, |least, count| Some(least.min(count.as_constant()?)));
+        let width = counts.map(|count| count.width).fold(f.module.data_layout().index_width(0), u32::max);
+        let [latch_counts, other_counts] = [true, false].map(|in_latch| {
+            tests
+                .iter()
+                .filter(|test| (test.block == latch) == in_latch)
+                .filter_map(|test| test.count.clone())
+                .collect()
+        });
+        let searches = tests.iter().filter(|test| test.count.is_none()).map(|test| (test.condition, test.stays_if));
+        let searches: SmallVec<_> = searches.collect();
+        let has_effect = |inst| !(body.effects(f.module, inst) & (Effects::WRITES | Effects::MAY_TRAP)).is_empty();
+        let is_unsafe = |inst| body.opcode(inst) != Opcode::Load && has_effect(inst) && !is_hint(f, inst);
+        if !searches.is_empty()
+            && (f.is_sanitised() || blocks.iter().flat_map(|&block| body.insts(block)).any(is_unsafe))
+        {
+            return Err(UNCOUNTED);
         }
         Ok(Shape {
             header: forest.header(this),
@@ -98,6 +122,7 @@ impl Shape {
             exit: body.successors(latch).iter().position(|edge| !forest.contains(this, edge.block)),
             latch_counts,
             other_counts,
+            searches,
         })
     }
 }

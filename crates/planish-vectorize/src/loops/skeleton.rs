@@ -69,10 +69,11 @@ pub fn install(body: &mut Body, decision: &Decision<'_>) {
         skeleton.vector_loop(decision, width.lanes, &counts, &state, &mut scalar);
     }
     skeleton.resume(&scalar, entry_index);
-    mark(hints, fails.is_none()).attach(m, body, plan.shape.latch);
+    mark(hints, plan.assumed_steps.is_empty()).attach(m, body, plan.shape.latch);
 }
 
-/// The hints of a loop that is not to be vectorised again. A loop that runs only a few times is not worth unrolling.
+/// The hints of a loop that is not to be vectorised again. A scalar loop is worth unrolling only if it is likely to do
+/// all the work.
 fn mark<'m>(hints: &LoopHints<'m>, forbids_unrolling: bool) -> LoopHints<'m> {
     let hints = hints.clone().without_prefix("llvm.loop.vectorize.").without_prefix("llvm.loop.interleave.");
     let hints = hints.with("llvm.loop.isvectorized", Some(1));
@@ -143,14 +144,15 @@ impl Skeleton<'_> {
         }
         let range = Range { first: state[0], end, carried: &state[1..] };
         let written = Widener::write(self.body, plan, &decision.forms, lanes, self.block, range);
-        let state: State = [end].into_iter().chain(plan.carried.iter().map(|it| written.scalar(it.result))).collect();
+        let done = written.done;
+        let state: State = [done].into_iter().chain(plan.carried.iter().map(|it| written.scalar(it.result))).collect();
         let outputs: State = plan.outputs.iter().flatten().map(|&result| written.scalar(result)).collect();
         let [_, inside, after] = written.blocks;
         mark(&decision.hints, true).attach(plan.graph.m, self.body, inside);
 
         self.block = after;
         if let Some((all, exit)) = counts.all.zip(plan.shape.exit) {
-            let is_finished = self.builder().test(Predicate::Eq, end, all);
+            let is_finished = self.builder().test(Predicate::Eq, done, all);
             self.branch(is_finished, self.body.successor(plan.shape.latch, exit), &outputs);
         }
         let jump = self.body.append_jump(self.block, next.block, no_phis);

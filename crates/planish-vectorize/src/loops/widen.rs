@@ -33,11 +33,13 @@ pub struct Widener<'a> {
     pub plan: &'a Plan<'a>,
     forms: &'a Forms,
     pub lanes: u32,
-    range: Range<'a>,
+    pub range: Range<'a>,
     /// In the order of [`Place`]. The last is left open.
     pub blocks: [Block; 3],
     /// The number of the iteration in the first lane.
     index: Value,
+    /// How many iterations are done after the loop.
+    pub done: Value,
     /// The instruction that new ones take their source location from.
     origin: Inst,
     pub vectors: SecondaryMap<NodeId, Option<Value>>,
@@ -93,6 +95,7 @@ impl<'a> Widener<'a> {
             plan,
             forms,
             lanes,
+            done: range.end,
             range,
             blocks,
             index: index.into(),
@@ -105,12 +108,14 @@ impl<'a> Widener<'a> {
         plan.order.iter().for_each(|&id| this.write_node(id));
         this.steps.iter().for_each(|&step| this.body.move_before(step, repeat));
 
-        let end = this.range.end;
+        let (end, stops) = (this.range.end, plan.stop.map(|stop| this.scalar(stop)));
         let mut b = this.body.before(m, repeat);
         let next = b.binary(Opcode::Add, Flags::NUW, index.into(), b.int_like(end, lanes.into()));
         let is_done = b.compare(Predicate::Eq, next, end);
+        let is_done = stops.map_or(is_done, |stops| b.arithmetic(Opcode::Or, stops, is_done));
         this.body.set_operand(index, 1, next);
         this.body.set_operand(repeat, 0, is_done);
+        this.done = stops.map_or(end, |stops| this.at(Place::After).select(stops, index.into(), end));
         this
     }
 
@@ -172,7 +177,7 @@ impl<'a> Widener<'a> {
     }
 
     /// A vector that starts as `first`, and then is what `next` makes of it. Gives what it is and what it becomes.
-    fn cycle(&mut self, first: Value, next: impl FnOnce(&mut Builder<'_>, Value) -> Value) -> (Value, Value) {
+    pub fn cycle(&mut self, first: Value, next: impl FnOnce(&mut Builder<'_>, Value) -> Value) -> (Value, Value) {
         let phi =
             self.body.add_phi(self.blocks[Place::Inside as usize], self.body.type_of(self.m, first), &[first, first]);
         let next = next(&mut self.at(Place::Inside), phi.into());
@@ -194,6 +199,15 @@ impl<'a> Widener<'a> {
         current
     }
 
+    /// Whether any lane of a mask is set.
+    fn stops(&mut self, id: NodeId) -> Value {
+        let mask = self.vector(self.plan.graph[id].operands[0]);
+        let mut b = self.at(Place::Inside);
+        // The lanes after the first that is set may be poison.
+        let mask = b.freeze(mask);
+        Reducer::any().reduce(&mut b, mask)
+    }
+
     fn write_node(&mut self, id: NodeId) {
         let node = &self.plan.graph[id];
         self.origin = node.origin;
@@ -213,7 +227,7 @@ impl<'a> Widener<'a> {
             }
             &Kind::Op(op) => {
                 let operands: Lanes<Value> = node.operands.iter().map(|&operand| self.vector(operand)).collect();
-                let ty = self.vector_type(node.ty);
+                let ty = self.m.with_scalar_type(self.body.type_of(self.m, operands[0]), node.ty);
                 self.vectors[id] = Some(op.emit(&mut self.at(Place::Inside), ty, &operands));
             }
             Kind::Special(step) => self.write_step(id, step),
@@ -248,71 +262,21 @@ impl<'a> Widener<'a> {
                 self.vectors[id] = Some(LaneOp::from(Action::Builtin(Intrinsic::Abs)).emit(&mut b, ty, &[difference]));
             }
             Step::Accumulate(reducer, carried) => self.scalars[id] = Some(self.accumulate(id, reducer, carried)),
-            Step::Keep => {
-                let [mask, value] = [0, 1].map(|at| self.vector(node.operands[at]));
-                let nothing = self.m.zero(self.vector_type(node.ty));
-                self.vectors[id] = Some(self.cycle(nothing, |b, kept| b.select(mask, value, kept)).1);
+            Step::Leaders(carried) => {
+                let start = self.range.carried[carried];
+                let first = self.at(Place::Before).splat(start, lanes);
+                self.vectors[id] = Some(self.cycle(first, |_, leaders| leaders).0);
             }
+            Step::Keep => self.vectors[id] = Some(self.keep(id)),
+            Step::Latest => self.scalars[id] = Some(self.latest(id)),
+            Step::Winner(predicate) => self.scalars[id] = Some(self.winner(id, predicate)),
+            Step::Stop => self.scalars[id] = Some(self.stops(id)),
+            Step::Weave(group) => self.vectors[id] = Some(self.weave(id, group)),
             Step::Assigned(carried) => self.scalars[id] = Some(self.assigned(id, self.range.carried[carried])),
             Step::Last => {
                 let end = self.range.end;
                 self.scalars[id] = Some(self.in_iteration(node.operands[0], end, Some(lanes - 1)));
             }
         }
-    }
-
-    fn accumulate(&mut self, id: NodeId, reducer: Reducer, carried: Option<usize>) -> Value {
-        let (m, graph, node) = (self.m, &self.plan.graph, &self.plan.graph[id]);
-        // `llc` packs and unpacks a vector of `i1` at the end of every block, so a mask is kept at its own size.
-        let mask_bits =
-            m.bit_size(graph.register_type(node.operands[0])).filter(|_| node.ty == Type::I1 && reducer.is_bitwise());
-        let lane = mask_bits.map_or(node.ty, |bits| Type::int(bits as u32));
-        let (delta, ty) = (self.vector(node.operands[0]), self.vector_type(lane));
-        let (_, all) = self.cycle(m.splat(ty, reducer.identity(m, lane)), |b, so_far| {
-            let delta = b.cast(Opcode::SExt, delta, ty);
-            reducer.combine(b, delta, so_far)
-        });
-        let start = carried.map(|carried| self.range.carried[carried]).filter(|&it| it != reducer.identity(m, node.ty));
-        let mut b = self.at(Place::After);
-        let all = if lane == node.ty { all } else { b.compare(Predicate::Slt, all, m.zero(ty)) };
-        let total = reducer.reduce(&mut b, all);
-        start.map_or(total, |start| reducer.combine(&mut b, total, start))
-    }
-
-    /// After the loop, what a node was in the iteration that has this number, counting from 1. Unless the node is
-    /// uniform or a counter, that must be the latest iteration of its lane, which may be known.
-    fn in_iteration(&mut self, id: NodeId, number: Value, lane: Option<u32>) -> Value {
-        let (node, lanes, counter) = (&self.plan.graph[id], self.lanes, self.plan.as_counter(id));
-        if node.is_uniform {
-            return self.scalar(id);
-        }
-        let vector = counter.is_none().then(|| self.vector(id));
-        let mut b = self.at(Place::After);
-        if let Some((vector, lane)) = vector.zip(lane) {
-            return b.extract(vector, lane);
-        }
-        let iteration = b.arithmetic(Opcode::Add, number, b.int_like(number, -1));
-        match (counter, vector) {
-            (Some(form), _) => counter_at(&mut b, form, node.ty, iteration),
-            (None, vector) => {
-                let lane = b.arithmetic(Opcode::And, iteration, b.int_like(number, (lanes - 1).into()));
-                let operands: Lanes<Value> = vector.into_iter().chain([lane]).collect();
-                LaneOp::from(Opcode::ExtractElement).emit(&mut b, node.ty, &operands)
-            }
-        }
-    }
-
-    fn assigned(&mut self, id: NodeId, start: Value) -> Value {
-        let (when, value) = (self.plan.graph[id].operands[0], self.plan.graph[id].operands[1]);
-        let (has_happened, assigned) = if self.plan.graph[value].is_uniform {
-            (self.scalar(when), self.scalar(value))
-        } else {
-            let latest = Reducer::of(Action::Builtin(Intrinsic::SMax).into()).expect("a maximum is associative");
-            let numbers = self.vector(when);
-            let mut b = self.at(Place::After);
-            let number = latest.reduce(&mut b, numbers);
-            (b.compare(Predicate::Ne, number, b.int_like(number, 0)), self.in_iteration(value, number, None))
-        };
-        self.at(Place::After).select(has_happened, assigned, start)
     }
 }

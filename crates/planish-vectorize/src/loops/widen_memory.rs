@@ -139,21 +139,31 @@ impl Widener<'_> {
         self.vectors[id] = Some(self.reversed_if(group.is_reversed, fields));
     }
 
-    pub fn store_group(&mut self, id: NodeId, group: Group) {
-        let (node, lanes, pointer) = (&self.plan.graph[id], self.lanes, self.lowest(id, group.is_reversed));
-        let in_memory_order = |&field: &NodeId| {
-            let vector = self.vector(field);
-            self.reversed_if(group.is_reversed, vector)
-        };
-        let fields: Lanes<Value> = node.operands[1..].iter().map(in_memory_order).collect();
+    pub fn weave(&mut self, id: NodeId, group: Group) -> Value {
+        let (graph, lanes) = (&self.plan.graph, self.lanes);
+        let (fields, all) = (&graph[id].operands, 0..lanes * group.factor);
+        if fields.iter().all(|&field| graph[field].is_uniform) {
+            let scalars: Lanes<Value> = fields.iter().map(|&field| self.scalar(field)).collect();
+            let mut b = self.at(Place::Before);
+            let record = b.vector_of(&scalars);
+            return b.pick(record, all.map(|at| at % group.factor));
+        }
+        let iteration = |at: u32| if group.is_reversed { lanes - 1 - at / group.factor } else { at / group.factor };
+        let mut vectors: Lanes<Value> = fields.iter().map(|&field| self.vector(field)).collect();
         let mut b = self.at(Place::Inside);
+        if fields.iter().all(|&field| field == fields[0]) {
+            return b.pick(vectors[0], all.map(iteration));
+        }
         // `llc` looks for one shuffle of two halves.
-        let (low, high) = fields.split_at(fields.len().next_power_of_two() / 2);
-        let (low, mut high) = (b.concatenate(low), Lanes::from_slice(high));
-        high.resize(fields.len().next_power_of_two() / 2, b.module.poison(b.type_of(fields[0])));
-        let high = b.concatenate(&high);
-        let woven =
-            b.shuffle(low, high, (0..lanes * group.factor).map(|at| at % group.factor * lanes + at / group.factor));
-        self.access(Place::Inside, self.promises(id), node.ty, pointer, Some(woven));
+        vectors.resize(fields.len().next_power_of_two(), b.module.poison(b.type_of(vectors[0])));
+        let (low, high) = vectors.split_at(vectors.len() / 2);
+        let (low, high) = (b.concatenate(low), b.concatenate(high));
+        b.shuffle(low, high, all.map(|at| at % group.factor * lanes + iteration(at)))
+    }
+
+    pub fn store_group(&mut self, id: NodeId, group: Group) {
+        let (node, pointer) = (&self.plan.graph[id], self.lowest(id, group.is_reversed));
+        let records = self.vector(node.operands[1]);
+        self.access(Place::Inside, self.promises(id), node.ty, pointer, Some(records));
     }
 }

@@ -7,7 +7,8 @@ use planish_ir::{Body, Opcode, SecondaryMap, Type};
 
 use super::dependence::{Dependences, MAX_LANES};
 use super::forms::Forms;
-use super::plan::{Layout, Plan, Refusal, Step};
+use super::fuse::MAX_FACTOR;
+use super::plan::{Access, Layout, Plan, Refusal, Step};
 use crate::cost::{Cost, Operands, Target};
 use crate::graph::{Kind, NodeId};
 use crate::reducer::Reducer;
@@ -60,13 +61,25 @@ pub fn scalar_cost(plan: &Plan<'_>, body: &Body, target: &Target) -> Cost {
             Kind::Op(_) if body.opcode(node.origin).is_terminator() => 0,
             &Kind::Op(op) => plan.graph.price_op(target, id, op, 1),
             Kind::Special(Step::Accumulate(reducer, _)) => target.scalar(reducer.op, Operands::of_type(node.ty)),
-            Kind::Special(Step::Load(_) | Step::Store(_) | Step::Assigned(_)) => 1,
+            Kind::Special(Step::Load(_) | Step::Store(_) | Step::Assigned(_) | Step::Stop) => 1,
+            // Each comparison of a contest waits for the one before.
+            Kind::Special(Step::Leaders(_)) => 3,
             _ => 0,
         };
         if plan.conditional_blocks.contains(&body.block_of(node.origin)) { cost } else { 2 * cost }
     });
     let branches = plan.conditional_blocks.len().div_ceil(2) + plan.shape.other_counts.len().div_ceil(2);
-    in_halves.sum::<Cost>().div_ceil(2) + BRANCH * branches as Cost + OVERHEAD / 2
+    // Stores that fill a register will be vectorised in the scalar loop, with most of what leads to them.
+    let stores = plan.accesses.iter().filter(|access| access.is_store);
+    let fills_register = |first: &Access| {
+        let is_stored =
+            |lane: u32| stores.clone().any(|it| first.distance_to(it) == Some(i64::from(lane) * first.size));
+        (1..target.register_bits / target.bits(first.ty)).all(is_stored)
+    };
+    let is_packed = stores.clone().any(|store| {
+        store.stride().is_some_and(|it| it.abs() > MAX_FACTOR as i64 * store.size) && fills_register(store)
+    });
+    in_halves.sum::<Cost>().div_ceil(if is_packed { 5 } else { 2 }) + BRANCH * branches as Cost + OVERHEAD / 2
 }
 
 pub struct Pricer<'a> {
@@ -94,6 +107,7 @@ impl Pricer<'_> {
 
     fn node(&self, id: NodeId, lanes: u32) -> Cost {
         let (graph, target, ty) = (&self.plan.graph, self.target, self.plan.graph[id].ty);
+        let lanes = lanes * self.forms.multiples[id];
         let is_moved = match self.forms.by_lane.contains(id) {
             true => self.forms.as_vector.contains(id),
             false => self.forms.as_scalars.contains(id) && self.plan.as_counter(id).is_none(),
@@ -120,17 +134,20 @@ impl Pricer<'_> {
             Step::Load(Layout::Adjacent { is_reversed }) | Step::Store(Layout::Adjacent { is_reversed }) => {
                 target.access(ty, lanes, is_masked) + reversal(is_reversed) * (1 + Cost::from(is_masked))
             }
-            Step::LoadGroup(group) => group.factor * target.parts(ty, lanes),
+            Step::LoadGroup(_) | Step::StoreGroup(_) => target.parts(ty, lanes),
             Step::Field(_) => match self.plan.graph.as_special(node.operands[0]) {
                 Some(Step::LoadGroup(group)) => {
                     target.stride(ty, lanes, group.factor, false) + reversal(group.is_reversed)
                 }
                 _ => unreachable!("a field is one of a group"),
             },
-            Step::StoreGroup(group) => {
-                let each = target.parts(ty, lanes) + target.stride(ty, lanes, group.factor, true);
-                group.factor * (each + reversal(group.is_reversed))
+            Step::Weave(_) if node.operands.iter().all(|&field| self.plan.graph[field].is_uniform) => 0,
+            Step::Weave(_) if node.operands.iter().all(|&field| field == node.operands[0]) => target.permute(ty, lanes),
+            Step::Weave(group) => {
+                let each = target.stride(ty, lanes / group.factor, group.factor, true);
+                group.factor * each + reversal(group.is_reversed)
             }
+            Step::Stop => 2 + target.parts(self.register_type(node.operands[0]), lanes),
             Step::Accumulate(..)
                 if matches!(self.plan.graph.as_special(node.operands[0]), Some(Step::ByteDistance)) =>
             {
@@ -138,7 +155,7 @@ impl Pricer<'_> {
             }
             Step::ByteDistance => 2 * target.parts(Type::I8, lanes),
             Step::Accumulate(reducer, _) => self.combining(reducer, self.register_type(id), lanes),
-            Step::Keep => 2 * target.blend(ty, lanes),
+            Step::Keep => target.select() * target.parts(ty, lanes),
             _ => 0,
         }
     }
@@ -167,7 +184,7 @@ impl Pricer<'_> {
                 total -= if uses[operand] == 0 { live[operand] } else { 0 };
             }
             if vectors.next_if_eq(&id).is_some() {
-                let parts = self.target.parts(self.register_type(id), lanes);
+                let parts = self.target.parts(self.register_type(id), lanes * self.forms.multiples[id]);
                 match graph.as_special(id) {
                     Some(Step::Accumulate(..) | Step::Keep | Step::Counter(_)) => lasting += parts,
                     Some(Step::Load(_) | Step::LoadGroup(_)) => live[id] = parts.div_ceil(2),
@@ -212,7 +229,8 @@ impl Pricer<'_> {
 
     fn epilogue(&self, lanes: u32, remainder: Option<u64>) -> Option<u32> {
         let fewer = Some(lanes / 4).filter(|_| lanes >= EPILOGUE_LANES)?;
-        (remainder.is_none_or(|count| count >= fewer.into()) && self.is_profitable(fewer)).then_some(fewer)
+        (self.plan.stop.is_none() && remainder.is_none_or(|count| count >= fewer.into()) && self.is_profitable(fewer))
+            .then_some(fewer)
     }
 
     /// How many iterations the vector loops are given, if that is known.
@@ -231,7 +249,9 @@ impl Pricer<'_> {
 
     /// The most lanes that are worth trying.
     fn widest(&self, wishes: Wishes) -> u32 {
-        let sizes = self.vectors().map(|id| self.target.bits(self.register_type(id)));
+        let stores = self.plan.accesses.iter().filter(|access| access.is_store && access.stride() != Some(0));
+        let ids = self.vectors().chain(stores.map(|access| access.node));
+        let sizes = ids.map(|id| self.target.bits(self.register_type(id)) * self.forms.multiples[id]);
         let (narrowest, widest) = (sizes.clone().min().unwrap_or(64), sizes.max().unwrap_or(64));
         let usual = if self.target.register_bits > 128 { 4 } else { 2 };
         let registers = wishes.interleaving.unwrap_or(if wishes.is_for_size { 1 } else { usual });
