@@ -45,11 +45,14 @@ fn old_gpu_atomics_become_what_llvm_makes_of_them() -> Result<()> {
 
 #[test]
 fn gpu_intrinsics_need_no_stated_attributes() {
-    let attributes_of = |declaration: &str| module_to_string(&read(&format!("declare {declaration}")));
+    let attributes_of = |declaration: &str| {
+        module_to_string(&read(&format!("declare {declaration} define void @f() {{ call {declaration} ret void }}")))
+    };
     assert_has_all(&attributes_of("void @llvm.nvvm.barrier0() nounwind"), &["{ convergent nounwind }"]);
     assert_has_all(&attributes_of("void @llvm.amdgcn.s.barrier()"), &["{ convergent }"]);
     assert_has_all(&attributes_of("i32 @llvm.nvvm.read.ptx.sreg.tid.x()"), &["speculatable", "memory(none)"]);
     assert!(!attributes_of("i32 @llvm.nvvm.read.ptx.sreg.clock()").contains("memory"));
+    assert!(!module_to_string(&read("declare void @llvm.nvvm.bar.unheard.of()")).contains("convergent"));
 }
 
 #[test]

@@ -16,11 +16,9 @@ use crate::calls::{Rewrites, reserved_declarations};
 
 /// What readers do.
 pub(crate) fn upgrade(m: &mut Module) -> Result<(), Error> {
-    let mut rewrites = Rewrites::default();
-    for id in reserved_declarations(m) {
-        attributes::complete(m, id);
-        atomics::retire(&mut rewrites, m, id);
-    }
+    let (mut rewrites, declarations) = (Rewrites::default(), reserved_declarations(m));
+    attributes::complete(m, &declarations);
+    declarations.into_iter().for_each(|id| atomics::retire(&mut rewrites, m, id));
     rewrites.apply(m)
 }
 
