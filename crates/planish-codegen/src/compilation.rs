@@ -103,7 +103,7 @@ pub fn machine_module_step(
     })
 }
 
-/// A pass that has `emit` call a hook. It may stand anywhere before that; hooks are called in the order of their passes.
+/// A pass that has `emit` call a hook. It may stand anywhere before that. Hooks are called in their passes' order.
 pub fn emitter_step(name: &str, hook: impl EmitterHook + 'static) -> Step {
     let hook: Arc<dyn EmitterHook> = Arc::new(Guarded(hook));
     Step::module(name, move |cx| {

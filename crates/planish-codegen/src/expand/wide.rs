@@ -88,7 +88,7 @@ impl Expander<'_> {
         self.with_sign_of(magnitude, bits)
     }
 
-    /// Converts the highest 64 bits, with the lowest set if any below them is, so that it rounds just once; then scales.
+    /// Converts the highest 64 bits, with the lowest set if any below them is, so as to round just once, and scales.
     fn wide_to_float(&mut self, value: Value, signed: bool) -> Value {
         let (width, ty) = (self.width(value), self.operation.ty);
         let magnitude = if signed { self.call(Intrinsic::Abs, &[value, Value::FALSE]) } else { value };

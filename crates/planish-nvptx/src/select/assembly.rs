@@ -43,7 +43,7 @@ impl Selector<'_> {
         if constraints.split(',').any(|it| it.ends_with('q')) {
             self.require("a 128-bit operand of inline assembly", 70, 83)?;
         }
-        let text = self.assembly_text(&self.m.text(assembly.text), operands.len())?;
+        let text = self.assembly_text(&self.m.text(assembly.text), &operands)?;
         let role = if assembly.side_effects || !self.body.effects(self.m, inst).is_removable() {
             Role::Effect
         } else {
@@ -83,7 +83,7 @@ impl Selector<'_> {
     }
 
     /// Rewrites LLVM's template as one of the machine IR, which has only numbered holes.
-    fn assembly_text(&mut self, mut rest: &str, operand_count: usize) -> PassResult<String> {
+    fn assembly_text(&mut self, mut rest: &str, operands: &[Operand]) -> PassResult<String> {
         let mut text = String::from("// begin inline asm\n\t");
         self.next_label += 1;
         while let Some((before, after)) = rest.split_once('$') {
@@ -93,8 +93,11 @@ impl Selector<'_> {
                 None if after.starts_with(['$', '(', '|', ')']) => after.split_at(1),
                 None => after.split_at(after.bytes().take_while(u8::is_ascii_digit).count()),
             };
-            let _ = match (hole, hole.strip_suffix(":r").unwrap_or(hole).parse::<usize>()) {
-                (_, Ok(index)) if index < operand_count => write!(text, "${{{index}}}"),
+            let (number, modifier) = hole.split_once(':').unwrap_or((hole, ""));
+            let operand = number.parse().ok().and_then(|index: usize| Some((index, *operands.get(index)?)));
+            let _ = match (hole, operand) {
+                (_, Some((index, _))) if matches!(modifier, "" | "r" | "c") => write!(text, "${{{index}}}"),
+                (_, Some((_, Operand::Int(value)))) if modifier == "n" => write!(text, "{}", value.wrapping_neg()),
                 ("$", _) => write!(text, "$$"),
                 ("(", _) => write!(text, "{{"),
                 ("|", _) => write!(text, "|"),

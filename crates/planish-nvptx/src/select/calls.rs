@@ -6,7 +6,7 @@ use planish_pass::PassResult;
 
 use super::address::Place;
 use super::memory::Transfer;
-use super::{Fill, Operands, Selector, Words};
+use super::{Fill, Operands, Selector, Words, holes};
 use crate::abi::{Local, Passed, Signature, is_kernel};
 use crate::space::Space;
 use crate::unsupported;
@@ -15,10 +15,6 @@ use crate::unsupported;
 enum Argument {
     Value(Type, Words),
     Memory(Transfer),
-}
-
-fn holes(range: std::ops::Range<usize>) -> String {
-    Vec::from_iter(range.map(|index| format!("${index}"))).join(", ")
 }
 
 impl Selector<'_> {

@@ -39,8 +39,8 @@ impl Float {
     }
 }
 
-/// The first processors that have an instruction for `half` and for `bfloat`, and for pairs of them. On earlier ones it is
-/// done in `float`, which has enough bits that rounding twice does no harm.
+/// The first processors that have an instruction for `half` and for `bfloat`, and for pairs of them. On earlier ones
+/// it is done in `float`, which has enough bits that rounding twice does no harm.
 #[derive(Clone, Copy)]
 pub(super) struct Narrow(pub u32, pub u32);
 

@@ -165,7 +165,7 @@ impl Selector<'_> {
     }
 
     /// The hardware's transcendental functions are rough, so all but `exp2`, which is within 2 units of the last place,
-    /// need the flag `afn`.
+    /// need the flag `afn`, or the attribute with which older front ends said the same.
     fn approximation(
         &mut self,
         intrinsic: Intrinsic,
@@ -174,7 +174,9 @@ impl Selector<'_> {
         arguments: &[Value],
     ) -> PassResult<Words> {
         use std::f32::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2};
-        if kind == Float::Double || intrinsic != Exp2 && !flags.contains(Flags::AFN) {
+        let is_unsafe =
+            self.m.string_attr(self.view.attributes(), "unsafe-fp-math").is_some_and(|it| self.m.bytes(it) == b"true");
+        if kind == Float::Double || intrinsic != Exp2 && !flags.contains(Flags::AFN) && !is_unsafe {
             let name = intrinsic.name();
             return Err(PassError::new(format_args!(
                 "@{name} has no exact PTX instruction: name libdevice.10.bc with --libdevice, or mark a call on float 'afn'"

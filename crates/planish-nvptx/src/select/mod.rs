@@ -47,6 +47,11 @@ use crate::{Nvptx, layout, unsupported};
 
 type Operands = SmallVec<[Operand; 4]>;
 
+/// The text of a list of consecutive operands.
+fn holes(range: std::ops::Range<usize>) -> String {
+    Vec::from_iter(range.map(|index| format!("${index}"))).join(", ")
+}
+
 pub(crate) fn is_native(target: &Nvptx, function: FunctionView<'_>, inst: Inst) -> bool {
     let (m, body) = (function.module, function.body);
     match body.opcode(inst) {

@@ -4,6 +4,7 @@ mod cc;
 mod examples;
 mod flags;
 mod link;
+mod llc;
 mod messages;
 mod output;
 mod plugins;

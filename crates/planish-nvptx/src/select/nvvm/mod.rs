@@ -1,7 +1,11 @@
 //! The `llvm.nvvm.*` intrinsics, from a table.
 
+mod images;
+mod matrices;
 mod pattern;
 mod rows;
+
+use std::borrow::Cow;
 
 use compact_str::CompactString;
 use planish_codegen::{Operand, Role};
@@ -12,17 +16,20 @@ use self::pattern::Captures;
 use super::floats::Float;
 use super::{Operands, Selector, Word, Words};
 use crate::layout;
+use crate::space::Space;
 
 /// A family of intrinsics that are each one instruction.
+#[derive(Clone)]
 struct Row {
     /// The [`pattern`] of their names, after `llvm.nvvm.`.
     name: &'static str,
-    /// A letter for each word of the result, `=`, and one for each word of the arguments. `p` is a predicate; `h`, `r` and
-    /// `l` have 16, 32 and 64 bits; `a` is an address; `i` is a constant; all that are `t` have one type.
-    shape: &'static str,
-    /// The text of the machine instruction. `#1` is the first capture, `#t` the type of `t` and `#w` its width.
-    /// `#z` is `.ftz` if the function flushes denormal values, and `#[a,b]` is chosen by the first constant.
-    text: &'static str,
+    /// A letter for each word of the result, `=`, and one for each word of the arguments. `p` is a predicate; `h`, `r`
+    /// and `l` have 16, 32 and 64 bits; `a` is an address; `i` is a constant; all that are `t` have one type.
+    shape: Cow<'static, str>,
+    /// The text of the machine instruction. `#1` is the first capture, `#t` the float type of `t` and `#w` its width.
+    /// `#s` is the space of the address, `#z` is `.ftz` if the function flushes denormal values, and `#[a,b]` is
+    /// chosen by the first constant.
+    text: Cow<'static, str>,
     /// The first processor that has it.
     sm: u32,
     /// The first PTX version that has it.
@@ -36,7 +43,8 @@ impl Selector<'_> {
     pub(super) fn nvvm_intrinsic(&mut self, inst: Inst, name: &str, arguments: &[Value]) -> PassResult<Option<Words>> {
         let mut captures = Captures::new();
         let mut rows = rows::TABLES.iter().copied().flatten();
-        let Some(row) = rows.find(|row| pattern::matches(row.name, name, &mut captures)) else { return Ok(None) };
+        let listed = rows.find(|row| pattern::matches(row.name, name, &mut captures)).cloned();
+        let Some(row) = listed.or_else(|| matrices::row(name)).or_else(|| images::row(name)) else { return Ok(None) };
         self.require(format_args!("@llvm.nvvm.{name}"), row.sm, row.version)?;
         if !row.only.is_empty() && !row.only.contains(&self.target.processor().short_name()) {
             return Err(PassError::new(format_args!("@llvm.nvvm.{name} needs one of sm_{}", row.only.join(", sm_"))));
@@ -50,7 +58,7 @@ impl Selector<'_> {
             let ty = self.type_of(argument);
             words.extend(self.packed(argument)?.into_iter().map(|word| (word, ty)));
         }
-        let overloaded = row.check(&words, results.len()).ok_or_else(misfit)?;
+        row.fits(&words, results.len()).then_some(()).ok_or_else(misfit)?;
 
         let mut operands: Operands = results.iter().map(|word| word.def()).collect();
         for (letter, &(word, ty)) in row.letters().zip(&words).skip(results.len()) {
@@ -65,44 +73,50 @@ impl Selector<'_> {
         } else {
             Role::Effect
         };
-        let is_set =
-            row.letters().zip(&words).find(|(letter, _)| *letter == 'i').is_some_and(|(_, (word, _))| !word.is_zero());
-        let text = self.fill_in(row.text, &captures, overloaded, is_set);
+        let text = self.fill_in(&row, &captures, &words)?;
         self.emit(role, text, &operands);
         self.unpacked(&results, ty).map(Some)
     }
 
-    fn fill_in(&self, text: &str, captures: &Captures, (word, ty): (Word, Type), is_set: bool) -> CompactString {
-        let mut pieces = text.split('#');
+    fn fill_in(&self, row: &Row, captures: &Captures, words: &[(Word, Type)]) -> PassResult<CompactString> {
+        let mut pieces = row.text.split('#');
         let mut filled = CompactString::from(pieces.next().unwrap_or_default());
+        let first = |letter| row.first(letter, words).expect("a row's text names only what its shape has");
         for (key, mut rest) in pieces.map(|piece| piece.split_at(1)) {
-            match (key, Float::of(self.m.scalar_type(ty))) {
-                ("t", Some(kind)) => filled.extend([kind.name(), if ty.is_vector() { "x2" } else { "" }]),
-                ("t", None) => filled.extend(["b", itoa::Buffer::new().format(word.width)]),
-                ("w", _) => filled += itoa::Buffer::new().format(word.width),
-                ("[", _) => {
+            match key {
+                "t" => filled += self.float_kind(first('t').1)?.name(),
+                "w" => filled += itoa::Buffer::new().format(first('t').0.width),
+                "s" => filled += Space::of(first('a').1.address_space().unwrap_or(0))?.suffix(),
+                "z" => filled += self.flush(Float::Single),
+                "[" => {
                     let choices;
                     (choices, rest) = rest.split_once(']').unwrap_or_default();
-                    filled += choices.split(',').nth(is_set.into()).unwrap_or_default();
+                    filled += choices.split(',').nth((!first('i').0.is_zero()).into()).unwrap_or_default();
                 }
-                ("z", _) => filled += self.flush(Float::Single),
                 _ => filled += captures[usize::from(key.as_bytes()[0] - b'1')],
             }
             filled += rest;
         }
-        filled
+        Ok(filled)
     }
 }
 
 impl Row {
+    /// The row of one intrinsic, worked out from its name.
+    fn new(shape: String, text: String, sm: u32, version: u32) -> Row {
+        Row { name: "", shape: shape.into(), text: text.into(), sm, version, only: &[] }
+    }
+
     fn letters(&self) -> impl Iterator<Item = char> {
         self.shape.chars().filter(|&letter| letter != '=')
     }
 
-    /// If the words have the row's shape, one that is `t`, or else any.
-    fn check(&self, words: &[(Word, Type)], result_count: usize) -> Option<(Word, Type)> {
-        let overloaded = self.letters().zip(words).find(|(letter, _)| *letter == 't').map(|(_, &word)| word);
-        let overloaded = overloaded.unwrap_or((Word::truth(false), Type::VOID));
+    /// The first of the words that has a letter.
+    fn first(&self, wanted: char, words: &[(Word, Type)]) -> Option<(Word, Type)> {
+        self.letters().zip(words).find(|&(letter, _)| letter == wanted).map(|(_, &word)| word)
+    }
+
+    fn fits(&self, words: &[(Word, Type)], result_count: usize) -> bool {
         let fits = |(letter, (word, ty)): (char, &(Word, Type))| match letter {
             'p' => word.width == 1,
             'h' => word.size() == 16,
@@ -110,9 +124,18 @@ impl Row {
             'l' => word.width == 64,
             'a' => ty.is_pointer(),
             'i' => word.as_constant().is_some(),
-            _ => word.width == overloaded.0.width && word.width > 1,
+            _ => {
+                matches!(word.width, 8 | 16 | 32 | 64)
+                    && self.first('t', words).is_some_and(|it| it.0.width == word.width)
+            }
         };
-        let has_counts = self.shape.find('=') == Some(result_count) && self.letters().count() == words.len();
-        (has_counts && self.letters().zip(words).all(fits)).then_some(overloaded)
+        self.shape.find('=') == Some(result_count)
+            && self.letters().count() == words.len()
+            && self.letters().zip(words).all(fits)
     }
+}
+
+/// The text of a vector of consecutive operands.
+fn group(first: usize, count: usize) -> String {
+    format!("{{{}}}", super::holes(first..first + count))
 }

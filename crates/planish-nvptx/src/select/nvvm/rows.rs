@@ -1,13 +1,15 @@
 //! The table of `llvm.nvvm.*` intrinsics. The first row that matches is taken.
 
+use std::borrow::Cow;
+
 use super::Row;
 
 macro_rules! rows {
     ($($name:literal $shape:literal $text:literal $($sm:literal $version:literal $($only:ident)?)?;)*) => {
         &[$(Row {
             name: $name,
-            shape: $shape,
-            text: $text,
+            shape: Cow::Borrowed($shape),
+            text: Cow::Borrowed($text),
             sm: [$($sm,)? 0][0],
             version: [$($version,)? 0][0],
             only: [$($($only,)?)? &[]][0],
@@ -22,7 +24,7 @@ const BLACKWELL_100: &[&str] = &["100a", "100f", "103a", "103f"];
 const SPECIFIC: &[&str] =
     &["90a", "100a", "100f", "101a", "101f", "103a", "103f", "110a", "110f", "120a", "120f", "121a", "121f"];
 
-pub(super) const TABLES: &[&[Row]] = &[REGISTERS, THREADS, FLOATS, CONVERSIONS, INTEGERS, MEMORY];
+pub(super) const TABLES: &[&[Row]] = &[REGISTERS, THREADS, FLOATS, CONVERSIONS, INTEGERS, MEMORY, UNITS];
 
 const REGISTERS: &[Row] = rows! {
     "read.ptx.sreg.{tid,ntid,ctaid,nctaid}.{x,y,z,w}" "r=" "mov.u32 $0, %#1.#2";
@@ -58,7 +60,8 @@ const THREADS: &[Row] = rows! {
     "vote.ballot.sync" "r=rp" "vote.sync.ballot.b32 $0, $2, $1";
     "match.any.sync.i{32,64}" "r=rt" "match.any.sync.b#w $0, $2, $1";
     "match.all.sync.i{32,64}p" "rp=rt" "match.all.sync.b#w $0|$1, $3, $2";
-    "redux.sync.{add=add.s,min=min.s,max=max.s,umin=min.u,umax=max.u,and=and.b,or=or.b,xor=xor.b}" "r=rr" "redux.sync.#132" 80 70;
+    "redux.sync.{add=add.s,min=min.s,max=max.s,umin=min.u,umax=max.u,and=and.b,or=or.b,xor=xor.b}" "r=rr"
+        "redux.sync.#132" 80 70;
     "redux.sync.f{min,max}{,.abs}{,.NaN}" "r=rr" "redux.sync.#1#2#3.f32" 100 86 BLACKWELL_100;
     "elect.sync" "rp=r" "elect.sync $0|$1, $2" 90 80;
     "exit" "=" "exit";
@@ -92,6 +95,7 @@ const FLOATS: &[Row] = rows! {
     "fabs.f64" "l=l" "abs.f64";
     "fabs{,.ftz}.{f16,v2f16=f16x2}" "t=t" "abs#1.#2" 70 65;
     "fabs.{bf16,v2bf16=bf16x2}" "t=t" "abs.#1" 80 70;
+    "abs.bf16{,x2}" "t=t" "abs.bf16#1" 80 70;
     "neg.bf16{,x2}" "t=t" "neg.bf16#1" 80 70;
     "f{min,max}{,.ftz}.f" "r=rr" "#1#2.f32";
     "f{min,max}.d" "l=ll" "#1.f64";
@@ -160,16 +164,19 @@ const MEMORY: &[Row] = rows! {
     "fence.sc.cluster" "=" "fence.sc.cluster" 90 78;
     "fence.mbarrier_init.release.cluster" "=" "fence.mbarrier_init.release.cluster" 90 80;
     "fence.proxy.alias" "=" "fence.proxy.alias" 70 75;
-    "fence.proxy.async{,.global,.shared_cta=.shared::cta,.shared_cluster=.shared::cluster}" "=" "fence.proxy.async#1" 90 80;
+    "fence.proxy.async{,.global,.shared_cta=.shared::cta,.shared_cluster=.shared::cluster}" "="
+        "fence.proxy.async#1" 90 80;
     "fence.proxy.tensormap_generic.release.{cta,cluster,gpu,sys}" "=" "fence.proxy.tensormap::generic.release.#1" 90 83;
-    "fence.proxy.tensormap_generic.acquire.{cta,cluster,gpu,sys}" "=ai" "fence.proxy.tensormap::generic.acquire.#1 [$0], $1" 90 83;
+    "fence.proxy.tensormap_generic.acquire.{cta,cluster,gpu,sys}" "=ai"
+        "fence.proxy.tensormap::generic.acquire.#1 [$0], $1" 90 83;
     "isspacep.{global,shared,local,const}" "p=a" "isspacep.#1";
     "isspacep.shared.cluster" "p=a" "isspacep.shared::cluster" 90 78;
     "mapa{,.shared.cluster=.shared::cluster}" "t=tr" "mapa#1.u#w" 90 78;
     "getctarank{,.shared.cluster=.shared::cluster}" "r=t" "getctarank#1.u#w" 90 78;
     "ldu.global.{i,f,p}*" "t=ai" "ldu.global.b#w $0, [$1]";
-    "atomic.{add=add.u,max=max.s,min=min.s,inc=inc.u,dec=dec.u,and=and.b,or=or.b,xor=xor.b,exch=exch.b}.gen.i.{cta,sys}*" "t=at"
-        "atom.#2.#1#w $0, [$1], $2";
+    "atomic.{add,inc,dec}.gen.i.{cta,sys}*" "t=at" "atom.#2.#1.u#w $0, [$1], $2";
+    "atomic.{min,max}.gen.i.{cta,sys}*" "t=at" "atom.#2.#1.s#w $0, [$1], $2";
+    "atomic.{and,or,xor,exch}.gen.i.{cta,sys}*" "t=at" "atom.#2.#1.b#w $0, [$1], $2";
     "atomic.add.gen.f.{cta,sys}.f{32,64}*" "t=at" "atom.#1.add.#t $0, [$1], $2";
     "atomic.add.gen.f.{cta,sys}.f16*" "h=ah" "atom.#1.add.noftz.f16 $0, [$1], $2" 70 63;
     "atomic.add.gen.f.{cta,sys}.bf16*" "h=ah" "atom.#1.add.noftz.bf16 $0, [$1], $2" 90 78;
@@ -193,5 +200,32 @@ const MEMORY: &[Row] = rows! {
     "mbarrier.arrive{,.drop=_drop}{,.shared}" "l=a" "mbarrier.arrive#1#2.b64 $0, [$1]" 80 70;
     "mbarrier.arrive{,.drop=_drop}.noComplete{,.shared}" "l=ar" "mbarrier.arrive#1.noComplete#2.b64 $0, [$1], $2" 80 70;
     "mbarrier.test.wait{,.shared}" "p=al" "mbarrier.test_wait#1.b64 $0, [$1], $2" 80 70;
+    "mbarrier.{expect,complete}.tx.scope.{cta,cluster}.space.{cta,cluster}" "=ar"
+        "mbarrier.#1_tx.relaxed.#2.shared::#3.b64 [$0], $1" 90 80;
+    "mbarrier.arrive{,.drop=_drop}{,.expect.tx=.expect_tx}.scope.{cta,cluster}.space.cta" "l=ar"
+        "mbarrier.arrive#1#2.release.#3.shared.b64 $0, [$1], $2" 90 80;
+    "mbarrier.arrive{,.drop=_drop}{,.expect.tx=.expect_tx}.scope.{cta,cluster}.space.cluster" "=ar"
+        "mbarrier.arrive#1#2.release.#3.shared::cluster.b64 _, [$0], $1" 90 80;
+    "mbarrier.{test,try}.wait.scope.{cta,cluster}.space.cta" "p=al"
+        "mbarrier.#1_wait.acquire.#2.shared.b64 $0, [$1], $2" 90 80;
+    "mbarrier.{test,try}.wait.parity.scope.{cta,cluster}.space.cta" "p=ar"
+        "mbarrier.#1_wait.parity.acquire.#2.shared.b64 $0, [$1], $2" 90 80;
     "mbarrier.pending.count" "r=l" "mbarrier.pending_count.b64" 80 70;
+};
+
+/// What [`images`](super::images) and [`matrices`](super::matrices) leave of the texture units and tensor cores.
+const UNITS: &[Row] = rows! {
+    "tld4.unified.{r,g,b,a}.2d.v4{f32,s32,u32}.f32" "rrrr=lrr" "tld4.#1.2d.v4.#2.f32 {$0, $1, $2, $3}, [$4, {$5, $6}]";
+    "{txq,suq}.{width,height,depth,array.size=array_size,channel.order=channel_order}" "r=l" "#1.#2.b32 $0, [$1]";
+    "{txq,suq}.channel.data.type" "r=l" "#1.channel_data_type.b32 $0, [$1]";
+    "txq.num.{samples,mipmap.levels=mipmap_levels}" "r=l" "txq.num_#1.b32 $0, [$1]";
+    "istypep.{texture=tex,surface=surf}" "p=l" "istypep.#1ref";
+    "ldmatrix.sync.aligned.m8n8.x1{,.trans}.b16*" "r=a" "ldmatrix.sync.aligned.m8n8.x1#1#s.b16 {$0}, [$1]" 75 65;
+    "ldmatrix.sync.aligned.m8n8.x2{,.trans}.b16*" "rr=a" "ldmatrix.sync.aligned.m8n8.x2#1#s.b16 {$0, $1}, [$2]" 75 65;
+    "ldmatrix.sync.aligned.m8n8.x4{,.trans}.b16*" "rrrr=a"
+        "ldmatrix.sync.aligned.m8n8.x4#1#s.b16 {$0, $1, $2, $3}, [$4]" 75 65;
+    "stmatrix.sync.aligned.m8n8.x1{,.trans}.b16*" "=ar" "stmatrix.sync.aligned.m8n8.x1#1#s.b16 [$0], {$1}" 90 78;
+    "stmatrix.sync.aligned.m8n8.x2{,.trans}.b16*" "=arr" "stmatrix.sync.aligned.m8n8.x2#1#s.b16 [$0], {$1, $2}" 90 78;
+    "stmatrix.sync.aligned.m8n8.x4{,.trans}.b16*" "=arrrr"
+        "stmatrix.sync.aligned.m8n8.x4#1#s.b16 [$0], {$1, $2, $3, $4}" 90 78;
 };
