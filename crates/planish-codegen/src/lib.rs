@@ -14,15 +14,19 @@
 
 #![warn(missing_docs)]
 
+mod block_order;
 mod compilation;
 mod emit;
 mod expand;
 mod machine;
 mod pipeline;
+mod sharing;
 mod target;
 
+pub use block_order::block_order;
 pub use compilation::{Compilation, emitter_step, machine_function_step, machine_module_step};
 pub use emit::EmitterHook;
 pub use machine::*;
 pub use pipeline::{pipeline, register};
+pub use sharing::StackSharing;
 pub use target::{AssemblyPrinter, Target};

@@ -19,6 +19,8 @@ pub struct FrameObject {
     pub size: u64,
     /// Its alignment.
     pub align: Align,
+    /// Objects of one group are never alive together, so they get the same room.
+    pub group: Option<u32>,
     /// Its distance from the frame's lowest address, once `frame-layout` has run.
     pub offset: Option<u64>,
 }
@@ -44,7 +46,7 @@ pub struct Frame {
 impl Frame {
     /// Adds an object that has no place yet.
     pub fn add(&mut self, name: Symbol, size: u64, align: Align) -> Slot {
-        self.objects.push(FrameObject { name, size, align, offset: None })
+        self.objects.push(FrameObject { name, size, align, group: None, offset: None })
     }
 
     /// The bytes that the placed objects span.
@@ -61,11 +63,16 @@ impl Frame {
     pub fn lay_out(&mut self) {
         let mut end = self.size();
         let mut unplaced = Vec::from_iter(self.objects.values_mut().filter(|object| object.offset.is_none()));
-        unplaced.sort_by_key(|object| Reverse(object.align));
-        for object in unplaced {
-            let offset = end.checked_next_multiple_of(object.align.bytes()).unwrap_or(u64::MAX);
-            object.offset = Some(offset);
-            end = offset.saturating_add(object.size);
+        unplaced.sort_by_key(|object| object.group);
+        let mut groups = Vec::from_iter(unplaced.chunk_by_mut(|a, b| a.group.is_some() && a.group == b.group));
+        let align_of = |group: &[&mut FrameObject]| group.iter().map(|object| object.align).max().unwrap_or(Align::ONE);
+        groups.sort_by_key(|group| Reverse(align_of(group)));
+        for group in groups {
+            let offset = end.checked_next_multiple_of(align_of(group).bytes()).unwrap_or(u64::MAX);
+            for object in group {
+                object.offset = Some(offset);
+                end = end.max(offset.saturating_add(object.size));
+            }
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Branches, and the copies that stand for phis.
 //!
-//! Each phi has registers of its own, which every predecessor writes and only the phi reads. So no copy can clobber a
-//! live value and no edge needs splitting. `ptxas` rebuilds SSA form, in which the copies vanish.
+//! Each phi has registers of its own, which every predecessor writes before it branches. In a loop's header, where the old
+//! value may still be needed then, the phi copies them once more. So no copy can clobber a live value and no edge needs
+//! splitting. `ptxas` rebuilds SSA form, in which the copies vanish.
 
 use planish_codegen::{Guard, MachineBlock, Operand, Role};
 use planish_ir::{Block, Inst, MdKind, Opcode, Predicate};
@@ -110,14 +111,16 @@ impl Selector<'_> {
 
     pub(super) fn phi(&mut self, phi: Inst) -> PassResult<Words> {
         let mut words = self.inputs_of(phi)?;
-        for word in &mut words {
-            let input = std::mem::replace(word, self.fresh(word.width));
-            self.copy(*word, input);
+        if self.is_in_header {
+            for word in &mut words {
+                let input = std::mem::replace(word, self.fresh(word.width));
+                self.copy(*word, input);
+            }
         }
         self.unpacked(&words, self.body.ty(phi))
     }
 
-    /// Tells `ptxas` not to unroll a loop that the IR says not to.
+    /// Notes whether the block is a loop's header, and tells `ptxas` not to unroll one that the IR says not to.
     pub(super) fn mark_loop_header(&mut self) {
         let (m, body) = (self.m, self.body);
         let forbids = |&hint: &_| match *m.md_operands(hint) {
@@ -127,6 +130,7 @@ impl Selector<'_> {
         };
         let latches =
             body.predecessors(self.block).iter().filter(|edge| self.dominators.dominates(self.block, edge.block));
+        self.is_in_header = latches.clone().next().is_some();
         let mut hints = latches.filter_map(|edge| body.attached(m, body.terminator(edge.block), MdKind::LOOP));
         if hints.any(|id| m.md_operands(id).iter().any(forbids)) {
             self.emit(Role::Effect, ".pragma \"nounroll\"", &[]);

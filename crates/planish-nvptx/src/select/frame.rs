@@ -85,6 +85,7 @@ impl Selector<'_> {
             return self.define_pointer(inst, place);
         };
         let slot = self.function.frame.add(self.body.name(inst), size.saturating_mul(count), allocation.align);
+        self.function.frame.objects[slot].group = self.sharing.group(inst);
         let place = self.slot_place(slot);
         self.slots.insert(inst, slot);
         // A collector may look at a root before the program has stored to it.

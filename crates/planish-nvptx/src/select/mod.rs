@@ -32,8 +32,10 @@ mod word;
 use std::rc::Rc;
 
 use compact_str::CompactString;
-use planish_analysis::FunctionView;
-use planish_codegen::{MachineBlock, MachineFunction, MachineInst, Operand, Role, SourcePosition};
+use planish_analysis::{FunctionView, LoopForest};
+use planish_codegen::{
+    MachineBlock, MachineFunction, MachineInst, Operand, Role, Slot, SourcePosition, StackSharing, block_order,
+};
 use planish_ir::{Block, Body, Dominators, Inst, Module, Opcode, Operation, SecondaryMap, Type, Value};
 use planish_pass::{FunctionContext, PassResult};
 use rustc_hash::FxHashMap;
@@ -65,8 +67,8 @@ pub(crate) fn select(target: &Nvptx, cx: &FunctionContext<'_>) -> PassResult<Mac
     let (m, body, dominators) = (cx.module, &*cx.body, cx.analysis::<Dominators>());
     let mut function = MachineFunction::new(cx.id);
     let mut blocks = SecondaryMap::new();
-    let reachable = || body.blocks().filter(|&block| dominators.is_reachable(block));
-    for block in reachable() {
+    let order = block_order(&dominators, &cx.analysis::<LoopForest>());
+    for &block in &order {
         blocks[block] = vec![function.blocks.push(Vec::new())];
     }
     let denormals =
@@ -76,7 +78,8 @@ pub(crate) fn select(target: &Nvptx, cx: &FunctionContext<'_>) -> PassResult<Mac
         m,
         body,
         view: FunctionView::new(m, cx.id, body),
-        dominators: dominators.clone(),
+        dominators,
+        sharing: cx.analysis::<StackSharing>(),
         signature: Signature::of(m, m.global(cx.id))?,
         is_kernel: is_kernel(m.global(cx.id)),
         flushes_denormals: denormals.is_some_and(|mode| m.bytes(mode).starts_with(b"preserve-sign")),
@@ -84,6 +87,7 @@ pub(crate) fn select(target: &Nvptx, cx: &FunctionContext<'_>) -> PassResult<Mac
         function,
         blocks,
         block: Block::ENTRY,
+        is_in_header: false,
         position: None,
         values: SecondaryMap::with_capacity(body.inst_count()),
         places: FxHashMap::default(),
@@ -94,8 +98,8 @@ pub(crate) fn select(target: &Nvptx, cx: &FunctionContext<'_>) -> PassResult<Mac
         next_label: 0,
     };
     selector.receive_parameters()?;
-    dominators.reverse_postorder().iter().try_for_each(|&block| selector.select_block(block))?;
-    selector.function.layout = reachable().flat_map(|block| &selector.blocks[block]).copied().collect();
+    order.iter().try_for_each(|&block| selector.select_block(block))?;
+    selector.function.layout = order.iter().flat_map(|&block| &selector.blocks[block]).copied().collect();
     Ok(selector.function)
 }
 
@@ -105,6 +109,7 @@ struct Selector<'a> {
     body: &'a Body,
     view: FunctionView<'a>,
     dominators: Rc<Dominators>,
+    sharing: Rc<StackSharing>,
     signature: Signature,
     is_kernel: bool,
     flushes_denormals: bool,
@@ -113,13 +118,14 @@ struct Selector<'a> {
     /// The machine blocks of each block. Only a `switch` needs more than one.
     blocks: SecondaryMap<Block, Vec<MachineBlock>>,
     block: Block,
+    is_in_header: bool,
     current: MachineBlock,
     position: Option<SourcePosition>,
 
     values: SecondaryMap<Inst, Words>,
     /// What is known of pointers beyond their values.
     places: FxHashMap<Inst, Place>,
-    slots: FxHashMap<Inst, planish_codegen::Slot>,
+    slots: FxHashMap<Inst, Slot>,
     /// The registers in which a phi's predecessors leave its value.
     phi_inputs: FxHashMap<Inst, Words>,
     /// The latest result of each pure instruction, and where it is.

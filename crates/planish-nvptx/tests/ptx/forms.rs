@@ -4,7 +4,7 @@ use std::path::Path;
 
 use planish_nvptx::{Contraction, Division, Options};
 
-use crate::{compile, on};
+use crate::{compile, on, try_compile};
 
 #[test]
 fn each_module_gives_its_expected_text() {
@@ -55,4 +55,32 @@ fn only_cuda_code_has_its_sequentially_consistent_updates_relaxed() {
     assert!(is_ordered(on("sm_90"), plain));
     assert!(!is_ordered(on("sm_90"), &cuda));
     assert!(is_ordered(Options { strict_atomics: true, ..on("sm_90") }, &cuda));
+}
+
+#[test]
+fn allocas_share_room_only_if_their_lifetimes_never_meet() {
+    let frame_size = |markers: &str| {
+        let code = markers
+            .replace("start ", "call void @llvm.lifetime.start(ptr ")
+            .replace("end ", "call void @llvm.lifetime.end(ptr ");
+        let module = format!(
+            "define void @f(i1 %again) {{
+               %a = alloca [8 x i8]
+               %b = alloca [16 x i8]
+               br label %top
+             top:
+               {}
+               br i1 %again, label %top, label %done
+             done:
+               ret void
+             }}",
+            code.replace(';', ")\n")
+        );
+        let ptx = try_compile(on("sm_90"), &module).unwrap();
+        ptx.split_once("__local_depot0[").unwrap().1.split_once(']').unwrap().0.to_owned()
+    };
+    assert_eq!(frame_size("start %a; end %a; start %b; end %b;"), "16");
+    assert_eq!(frame_size("start %a; start %b; end %a; end %b;"), "24");
+    assert_eq!(frame_size("start %a; end %a; start %b;"), "24", "%b is alive when the loop comes round");
+    assert_eq!(frame_size("start %a; end %a; end %b;"), "24", "%b is alive from the start");
 }

@@ -67,7 +67,7 @@ fn the_pipeline_stops_and_prints_where_it_is_told() {
     let machine_code = folder.prints("llc k.ll -stop-after=frame-layout");
     assert!(machine_code.contains("machine @halve {\n  slot0: 12 bytes, align 16, at 0\n"), "{machine_code}");
     let changes = folder.says("llc k.ll -print-changed -filter-print-funcs=scale -disable-output", 0);
-    assert!(changes.contains("After machine-dce on scale ***\nmachine @scale {") && !changes.contains("fold-branches"));
+    assert!(changes.contains("After isel on scale ***\nmachine @scale {") && !changes.contains("fold-branches"));
     assert!(
         folder.says("llc k.ll -stop-after=licm", 1).contains("cannot stop at 'licm': the pipeline is adopt-target, ")
     );

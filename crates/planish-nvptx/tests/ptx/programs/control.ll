@@ -28,6 +28,26 @@ done:
   ret i8 %r
 }
 
+; A cycle with two ways in has no header, yet its phis are written again and again.
+define i32 @tangle(i1 %c, i32 %n) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  %a = phi i32 [1, %entry], [%b.next, %right]
+  %a.old = phi i32 [2, %entry], [%b, %right]
+  %a.next = add i32 %a, %a.old
+  %a.more = icmp ult i32 %a.next, %n
+  br i1 %a.more, label %right, label %done
+right:
+  %b = phi i32 [3, %entry], [%a.next, %left]
+  %b.old = phi i32 [4, %entry], [%a, %left]
+  %b.next = add i32 %b, %b.old
+  br label %left
+done:
+  %r = mul i32 %a, %a.old
+  ret i32 %r
+}
+
 define void @run(ptr %in, ptr %out) {
 entry:
   br label %loop
@@ -56,6 +76,9 @@ after:
   store i128 %a, ptr %out.1
   %out.2 = getelementptr i8, ptr %out, i64 80
   store <4 x i8> %lanes, ptr %out.2
+  %tangled = call i32 @tangle(i1 %is.odd, i32 1000)
+  %out.3 = getelementptr i8, ptr %out, i64 84
+  store i32 %tangled, ptr %out.3
   switch i128 %b, label %wrong [ i128 1, label %right  i128 18446744073709551617, label %wrong ]
 wrong:
   unreachable
