@@ -95,6 +95,10 @@ fn name_in_libdevice(m: &Module, id: GlobalId) -> Option<String> {
     if name.starts_with(PREFIX) {
         return Some(name.into_owned());
     }
+    // `__nv_sqrtf` is approximate unless the module says otherwise, and C's is not.
+    if name == "sqrtf" {
+        return Some(format!("{PREFIX}fsqrt_rn"));
+    }
     let Some(intrinsic) = global.intrinsic() else {
         let is_known = |name: &str| C_FUNCTIONS.split(' ').any(|known| known == name);
         return (is_known(&name) || name.strip_suffix('f').is_some_and(is_known)).then(|| format!("{PREFIX}{name}"));

@@ -158,7 +158,7 @@ impl Recipe {
         let (rotate, vectorise, unrolling) = (self.rotation(), self.vectorisation(), self.unrolling());
         let promote = when(self.level == OptLevel::O3, "argpromotion<clean-up>");
         format!(
-            "elim-avail-extern, globaldce, {coroutines}, nvvm-intr-range, rpo-function-attrs, globalopt, deadargelim, {promote},
+            "elim-avail-extern, globaldce, {coroutines}, nvvm-intr-range, nvvm-to-generic, rpo-function-attrs, globalopt, deadargelim, {promote},
             {early},
             function(
                 lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,

@@ -22,7 +22,7 @@ use planish_ir::Module;
 pub use planish_nvptx::{Contraction, Division, Nvptx, Options, Processor, Version};
 use planish_pass::{PassError, PassResult, Registry, Runner};
 
-use crate::OptLevel;
+use crate::{Dialect, OptLevel};
 
 /// Compiles a valid module, as `planish llc` does. The module is left as the code generator's passes made it.
 pub fn compile(m: &mut Module, level: OptLevel, options: Options) -> PassResult<String> {
@@ -41,8 +41,12 @@ pub fn compile_with(registry: &Registry, m: &mut Module, level: OptLevel, option
 pub fn link_libdevice(m: &mut Module, path: &Path) -> anyhow::Result<()> {
     let Some(needs) = LibdeviceNeeds::of(m) else { return Ok(()) };
     let link = || -> anyhow::Result<()> {
-        let libdevice = planish_bitcode::read_needed(&fs::read(path)?, needs.names())?;
+        let mut libdevice = planish_bitcode::read_needed(&fs::read(path)?, needs.names())?;
         crate::verify(&libdevice)?;
+        // An older LLVM lacks some of the newer intrinsics, and upgrades for itself.
+        if Dialect::of_input(m) == Dialect::NEWEST {
+            planish_compat::upgrade_nvvm(&mut libdevice)?;
+        }
         *m = needs.link(std::mem::take(m), libdevice)?;
         Ok(())
     };

@@ -97,6 +97,7 @@ fn passes() -> Vec<Step> {
         loops("loop-deletion", planish_loops::delete_loops),
         // For GPUs.
         Step::module("nvvm-intr-range", planish_gpu::bound_special_registers).optimisation(),
+        Step::module("nvvm-to-generic", planish_gpu::use_generic_forms).optimisation(),
         function("alloca-hoisting", planish_gpu::hoist_allocas),
         function("nvptx-lower-args", planish_gpu::mark_global_arguments),
         function("infer-address-spaces", planish_gpu::infer_address_spaces),

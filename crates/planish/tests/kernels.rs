@@ -69,12 +69,14 @@ fn the_passes_meet_in_the_code() -> Result<()> {
 const MATHS: &str = "
     target triple = \"nvptx64-nvidia-cuda\"
     declare float @sinf(float)
+    declare float @sqrtf(float)
     declare double @exp(double)
     declare double @__nv_cbrt(double)
     define ptx_kernel void @maths(float %x, ptr %floats, ptr %doubles) {
       %sine = call float @sinf(float %x)
       %power = call float @llvm.pow.f32(float %sine, float %x)
-      %rough = call afn float @llvm.cos.f32(float %power)
+      %side = call float @sqrtf(float %power)
+      %rough = call afn float @llvm.cos.f32(float %side)
       store float %rough, ptr %floats
       %wide = fpext float %x to double
       %e = call double @exp(double %wide)
@@ -87,10 +89,10 @@ const MATHS: &str = "
 #[test]
 fn libdevice_gives_c_s_functions_and_exact_intrinsics() -> Result<()> {
     let case = Case::new("maths", 1, 1).value(2.5f32);
-    let case = case.output(&[2.5f32.sin().powf(2.5).cos()]).output(&[2.5f64.exp().log10().cbrt()]);
+    let case = case.output(&[2.5f32.sin().powf(2.5).sqrt().cos()]).output(&[2.5f64.exp().log10().cbrt()]);
     let toolkit = libdevice().ancestors().nth(3).context("libdevice lies in a toolkit")?.to_owned();
     let ptx = planish("llc -mcpu=sm_80").env("CUDA_HOME", toolkit).input(MATHS).run_text()?;
-    assert!(ptx.contains("cos.approx") && !ptx.contains(".func"), "{ptx}");
+    assert!(ptx.contains("cos.approx") && ptx.contains("sqrt.rn.f32") && !ptx.contains(".func"), "{ptx}");
     assemble("sm_80", &ptx)?;
     case.interpret(&Program::parse(&ptx)?).map(drop)
 }

@@ -33,7 +33,7 @@ const MAX_STEPS: u64 = 100_000_000;
 pub struct Execution {
     /// The contents of each buffer among the arguments.
     pub buffers: Vec<Vec<u8>>,
-    /// How many instructions all threads ran.
+    /// How many instructions all threads ran, other than the copies that `ptxas` makes free.
     pub steps: u64,
 }
 
@@ -55,7 +55,7 @@ impl Program {
             0 => image.shared.len(),
             dynamic => DYNAMIC_SHARED as usize + dynamic as usize,
         };
-        let mut steps = 0;
+        let (mut steps, mut copies) = (0, 0);
         for block in coordinates(launch.grid) {
             image.shared = vec![UNWRITTEN; shared_size];
             let place = |(index, thread)| Place {
@@ -66,8 +66,11 @@ impl Program {
                 lane: index % WARP_SIZE,
             };
             let threads = coordinates(launch.block).enumerate().map(|it| Thread::new(self, kernel, place(it)));
-            run_block(&mut threads.collect::<Vec<_>>(), &mut image, &mut steps)?;
+            let mut threads: Vec<Thread<'_>> = threads.collect();
+            run_block(&mut threads, &mut image, &mut steps)?;
+            copies += threads.iter().map(|thread| thread.copies).sum::<u64>();
         }
+        let steps = steps - copies;
         Ok(Execution { buffers: addresses.iter().map(|&address| image.buffer(address).to_vec()).collect(), steps })
     }
 }

@@ -50,6 +50,8 @@ pub(super) struct Thread<'p> {
     local: Vec<u8>,
     carry: bool,
     pub state: State,
+    /// How many `mov`s it has run.
+    pub copies: u64,
 }
 
 impl<'p> Frame<'p> {
@@ -64,7 +66,7 @@ impl<'p> Thread<'p> {
     pub fn new(program: &'p Program, kernel: &'p Function, place: Place) -> Thread<'p> {
         let mut local = Vec::new();
         let frame = Frame::new(kernel, &mut local, None);
-        Thread { program, place, frame, callers: Vec::new(), local, carry: false, state: State::Running }
+        Thread { program, place, frame, callers: Vec::new(), local, carry: false, state: State::Running, copies: 0 }
     }
 
     /// The instruction that was started last.
@@ -179,6 +181,7 @@ impl<'p> Thread<'p> {
 
     /// `mov`, which also packs and unpacks.
     fn transfer(&mut self, ty: Type, target: &Operand, source: &Operand) {
+        self.copies += 1;
         let (targets, sources) = (target.members(), source.members());
         let width = ty.bits() / sources.len() as u32;
         let whole = sources.iter().rfold(0u64, |high, part| high.unbounded_shl(width) | self.read(part) & mask(width));
