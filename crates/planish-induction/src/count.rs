@@ -17,6 +17,8 @@ pub struct Count {
     divisor: u64,
     /// Whether the distance is right without the modulus.
     is_exact: bool,
+    /// Whether the division leaves no remainder.
+    is_whole: bool,
     /// Whether one is added to the quotient.
     adds_one: bool,
     /// A comparison of modular sums. Where it fails, the count is zero.
@@ -27,7 +29,7 @@ impl Count {
     /// An exact sum that fits in `width` bits, divided and rounded down.
     pub(crate) fn exact(width: u32, distance: Linear, divisor: i64) -> Count {
         let (distance, divisor) = distance.floor_divided(divisor).map_or((distance, divisor as u64), |sum| (sum, 1));
-        Count { width, distance, divisor, is_exact: true, adds_one: false, condition: None }
+        Count { width, distance, divisor, is_exact: true, is_whole: false, adds_one: false, condition: None }
     }
 
     /// A modular sum, divided and rounded down.
@@ -35,10 +37,20 @@ impl Count {
         let distance = distance.wrapped(width);
         match distance.as_constant() {
             Some(bits) => Count::exact(width, Linear::constant(bits.rem_euclid(1 << width)), divisor),
-            None => {
-                Count { width, distance, divisor: divisor as u64, is_exact: false, adds_one: false, condition: None }
-            }
+            None => Count {
+                width,
+                distance,
+                divisor: divisor as u64,
+                is_exact: false,
+                is_whole: false,
+                adds_one: false,
+                condition: None,
+            },
         }
+    }
+
+    pub(crate) fn without_remainder(self) -> Count {
+        Count { is_whole: true, ..self }
     }
 
     pub(crate) fn plus_one(self) -> Count {
@@ -66,6 +78,14 @@ impl Count {
     /// The count as an exact sum.
     pub fn as_linear(&self) -> Option<&Linear> {
         self.as_modular().filter(|_| self.is_exact)
+    }
+
+    /// `factor` times the count, as a sum that is right modulo `2^width`.
+    pub fn times(&self, factor: i128, width: u32) -> Option<Linear> {
+        let divisor = i128::from(self.divisor);
+        let divides = divisor == 1 || (self.is_whole && factor % divisor == 0);
+        let is_linear = divides && self.condition.is_none() && (self.is_exact || width <= self.width);
+        is_linear.then(|| self.distance.times(factor / divisor))?
     }
 
     /// The count, if it is constant.

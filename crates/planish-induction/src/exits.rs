@@ -28,12 +28,14 @@ pub struct ExitTest {
 
 #[derive(Default)]
 pub(crate) struct Exits {
-    is_found: bool,
+    is_listed: bool,
+    is_counted: bool,
     /// From the latch upwards.
     tests: Vec<ExitTest>,
     /// Whether no other edge leaves the loop.
     are_all_tests: bool,
     max_count: Option<u64>,
+    wants_only_constants: bool,
 }
 
 /// A test `left predicate right` that holds while the loop goes on.
@@ -51,16 +53,35 @@ impl Induction<'_> {
         &self.exits.tests
     }
 
+    /// The same tests without their counts, which are most of the work.
+    pub fn uncounted_tests(&mut self) -> SmallVec<[ExitTest; 2]> {
+        self.list_tests();
+        self.exits.tests.iter().map(|test| ExitTest { count: None, ..*test }).collect()
+    }
+
+    /// The count of one of those tests.
+    pub fn count_for(&mut self, test: &ExitTest) -> Option<Count> {
+        let is_same = |it: &&ExitTest| (it.condition, it.stays_if) == (test.condition, test.stays_if);
+        self.exit_tests().iter().find(is_same)?.count.clone()
+    }
+
+    /// The same analysis, but one that saves time by counting only tests whose sides start a constant distance apart.
+    #[must_use]
+    pub fn for_constant_counts(mut self) -> Self {
+        self.exits.wants_only_constants = true;
+        self
+    }
+
     /// Whether no edge leaves the loop but those of its [tests](Self::exit_tests).
     pub fn leaves_only_by_tests(&mut self) -> bool {
-        self.find_exits();
+        self.list_tests();
         self.exits.are_all_tests
     }
 
     /// The count of each test, if no other edge leaves the loop. The least is how often the back edge is taken, unless a
     /// call does not return.
     pub fn backedge_counts(&mut self) -> Option<SmallVec<[Count; 1]>> {
-        self.leaves_only_by_tests().then(|| self.exits.tests.iter().map(|test| test.count.clone()).collect())?
+        self.leaves_only_by_tests().then(|| self.exit_tests().iter().map(|test| test.count.clone()).collect())?
     }
 
     /// How often the back edge of a loop with one exit test is taken, unless a call does not return.
@@ -75,7 +96,7 @@ impl Induction<'_> {
     }
 
     pub(crate) fn find_exits(&mut self) {
-        if std::mem::replace(&mut self.exits.is_found, true) {
+        if std::mem::replace(&mut self.exits.is_counted, true) {
             return;
         }
         self.list_tests();
@@ -88,6 +109,9 @@ impl Induction<'_> {
     }
 
     fn list_tests(&mut self) {
+        if std::mem::replace(&mut self.exits.is_listed, true) {
+            return;
+        }
         let (body, forest, this, header) = (self.f.body, self.forest, self.this, self.header());
         let above = |&block: &Block| self.dominators.parent(block).filter(|_| block != header);
         let (mut tests, mut branches) = (Vec::new(), 0);
@@ -136,6 +160,9 @@ impl Induction<'_> {
         let comparison = self.value_facts().comparison(condition, stays_if)?;
         let (left, right) = (self.affine(comparison.left)?, self.affine(comparison.right)?);
         let test = Staying { width: self.width(comparison.left)?, comparison, left, right };
+        if self.exits.wants_only_constants {
+            test.left.start.minus(&test.right.start)?.wrapped(test.width).as_constant()?;
+        }
         let count = match comparison.predicate {
             Predicate::Eq => self.count_while_equal(test),
             Predicate::Ne => self.count_until_equal(&test),
@@ -173,11 +200,11 @@ impl Induction<'_> {
         if let Some(exact) = self.exact_distance(test, &distance, (sign, stride), is_aligned) {
             self.limit_count((1 << width) - 1);
             self.limit_travel(&exact, stride);
-            return Some(Count::exact(width, exact, stride));
+            return Some(Count::exact(width, exact, stride).without_remainder());
         }
         (is_aligned || self.ends_in_first_lap(stride)).then_some(())?;
         self.limit_count(((1 << width) - 1) / i128::from(stride));
-        Some(Count::modular(width, &distance, stride))
+        Some(Count::modular(width, &distance, stride).without_remainder())
     }
 
     /// The exact distance that a test for equality waits for, if it is a whole number of strides.
@@ -189,7 +216,8 @@ impl Induction<'_> {
         is_aligned: bool,
     ) -> Option<Linear> {
         let Comparison { left, right, .. } = test.comparison;
-        for reading in [Reading::Unsigned, Reading::Signed] {
+        let is_pointer = self.f.type_of(left).is_pointer();
+        for reading in [Reading::Unsigned, Reading::Signed].into_iter().take(if is_pointer { 1 } else { 2 }) {
             let guess = self.reread(modular, reading, test.width)?;
             if (is_aligned || guess.divided(stride).is_some()) && self.fits(&guess, Reading::Unsigned, test.width) {
                 return Some(guess);
@@ -200,8 +228,8 @@ impl Induction<'_> {
                 continue;
             }
             // Neither side wraps, so two that never met would end as poison, on which the loop would branch.
-            let is_met = (is_aligned || distance.divided(stride).is_some()) && self.is_non_negative(&distance);
-            if is_met || self.depends_on_only_test(false) {
+            let is_whole = is_aligned || distance.divided(stride).is_some();
+            if self.depends_on_only_test(false) || (is_whole && self.is_non_negative(&distance)) {
                 return Some(distance);
             }
         }

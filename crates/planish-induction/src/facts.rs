@@ -11,6 +11,8 @@ use crate::{Induction, Linear, Reading};
 const MAX_DOMINATORS: usize = 20;
 /// How many comparisons are taken from one search, or from one condition.
 pub(crate) const MAX_COMPARISONS: usize = 10;
+/// How many instructions deep a value is looked for in a guard.
+const MAX_GUARD_DEPTH: u32 = 4;
 /// How many atoms have their definitions looked at.
 const MAX_EXPLAINED: usize = 16;
 
@@ -128,13 +130,26 @@ impl Induction<'_> {
         }
     }
 
-    /// Turns the guards into sums, which most loops never need.
-    pub(crate) fn learn_guards(&mut self) {
+    /// Turns into sums the guards that may be about a value. Most are never needed.
+    fn learn_guards_on(&mut self, value: Value) {
         self.find_guards();
-        for guard in std::mem::take(&mut self.facts.guards).into_iter().rev() {
+        let is_about = |guard: &Comparison| {
+            [guard.left, guard.right].iter().any(|&it| self.is_made_of(it, value, MAX_GUARD_DEPTH))
+        };
+        let (relevant, rest): (Comparisons, _) = self.facts.guards.iter().copied().partition(is_about);
+        self.facts.guards = rest;
+        for guard in relevant.into_iter().rev() {
             let sums = self.sums_of(guard);
             self.facts.sums.extend(sums);
         }
+    }
+
+    fn is_made_of(&self, whole: Value, part: Value, depth: u32) -> bool {
+        let is_inside = |inst| {
+            let mut operands = self.f.body.operands(inst).iter();
+            self.f.body.opcode(inst).is_pure() && operands.any(|&it| self.is_made_of(it, part, depth - 1))
+        };
+        whole == part || (depth > 0 && whole.as_inst().is_some_and(is_inside))
     }
 
     /// `right - left` in one reading, for the prover.
@@ -162,7 +177,7 @@ impl Induction<'_> {
         sums
     }
 
-    /// Learns what the definition of an atom says about it.
+    /// Learns what the guards and its definition say about an atom.
     pub(crate) fn explain(&mut self, atom: Atom) {
         if self.facts.explained.len() < MAX_EXPLAINED && !self.facts.explained.contains(&atom) {
             self.facts.explained.push(atom);
@@ -172,6 +187,7 @@ impl Induction<'_> {
 
     fn learn_definition(&mut self, atom: Atom) -> Option<()> {
         let Atom::Value { value, reading, width } = atom else { return None };
+        self.learn_guards_on(value);
         let (m, body, inst, itself) = (self.f.module, self.f.body, value.as_inst()?, Linear::of(atom));
         let (operands, is_unsigned) = (body.operands(inst), reading == Reading::Unsigned);
         let has_sign = !is_unsigned || self.range(value, width.into()).is_non_negative();

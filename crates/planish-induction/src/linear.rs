@@ -56,11 +56,18 @@ pub(crate) enum Atom {
 }
 
 /// A constant plus multiples of values that a loop does not change. Arithmetic fails where the sum grows too large.
-#[derive(Clone, Default, Debug)]
+#[derive(Default, Debug)]
 pub struct Linear {
     pub(crate) constant: i128,
     /// In the order in which they were met, each atom once and no factor zero.
     pub(crate) terms: SmallVec<[(Atom, i64); 2]>,
+}
+
+impl Clone for Linear {
+    /// The derived one copies term by term, and is several times as slow.
+    fn clone(&self) -> Linear {
+        Linear { constant: self.constant, terms: SmallVec::from_slice(&self.terms) }
+    }
 }
 
 impl PartialEq for Linear {
@@ -101,19 +108,26 @@ impl Linear {
 
     /// `self + factor × other`.
     pub fn plus_times(&self, other: &Linear, factor: i128) -> Option<Linear> {
-        let mut sum = self.offset(other.constant.checked_mul(factor)?)?;
+        let added = match (i64::try_from(other.constant), i64::try_from(factor)) {
+            (Ok(constant), Ok(factor)) => i128::from(constant) * i128::from(factor),
+            _ => other.constant.checked_mul(factor)?,
+        };
+        let mut sum = self.offset(added)?;
         for &(atom, scale) in &other.terms {
-            sum.add_term(atom, factor.checked_mul(scale.into())?.try_into().ok()?)?;
+            sum.add_term(atom, scale.checked_mul(factor.try_into().ok()?)?)?;
         }
         (sum.terms.len() <= MAX_TERMS).then_some(sum)
     }
 
     fn add_term(&mut self, atom: Atom, factor: i64) -> Option<()> {
-        match self.terms.iter_mut().find(|term| term.0 == atom) {
-            Some(term) => term.1 = term.1.checked_add(factor)?,
-            None => self.terms.push((atom, factor)),
+        match self.terms.iter().position(|term| term.0 == atom) {
+            Some(index) => match self.terms[index].1.checked_add(factor)? {
+                0 => _ = self.terms.remove(index),
+                sum => self.terms[index].1 = sum,
+            },
+            None if factor != 0 => self.terms.push((atom, factor)),
+            None => {}
         }
-        self.terms.retain(|term| term.1 != 0);
         Some(())
     }
 
@@ -139,7 +153,7 @@ impl Linear {
 
     /// `self + constant`.
     pub fn offset(&self, constant: i128) -> Option<Linear> {
-        Some(Linear { constant: self.constant.checked_add(constant)?, terms: self.terms.clone() })
+        Some(Linear { constant: self.constant.checked_add(constant)?, ..self.clone() })
     }
 
     /// The sum divided by a positive number and rounded down, if that divides every term.
@@ -172,8 +186,10 @@ impl Linear {
                 *reading = Reading::Unsigned;
             }
             let factor = wrap(i128::from(factor) + i128::from(sum.factor_of(atom))) as i64;
-            sum.terms.retain(|term| term.0 != atom);
-            sum.terms.extend((factor != 0).then_some((atom, factor)));
+            if let Some(index) = sum.terms.iter().position(|term| term.0 == atom) {
+                sum.terms.remove(index);
+            }
+            sum.add_term(atom, factor);
         }
         sum
     }

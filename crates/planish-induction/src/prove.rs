@@ -88,7 +88,6 @@ impl Induction<'_> {
         if self.upper_bound(goal).is_some_and(|bound| bound < 0) {
             return false;
         }
-        self.learn_guards();
         let mut attempts = MAX_ATTEMPTS;
         self.cancel(goal, assumed, MAX_STEPS, &mut attempts)
     }

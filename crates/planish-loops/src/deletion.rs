@@ -1,6 +1,7 @@
 //! Deleting loops that do nothing, and the back edges of loops that never repeat.
 
 use planish_analysis::{FunctionView, Loop};
+use planish_induction::Induction;
 use planish_ir::{Block, Body, Effects, Inst, Md, MdKind, Module, Opcode, SecondaryMap, same_as};
 use planish_pass::FunctionContext;
 
@@ -46,14 +47,15 @@ fn plan_all(cx: &mut FunctionContext<'_>, snapshot: &Snapshot) -> Vec<(Loop, Pla
     let (mut plans, mut must_run) = (Vec::new(), SecondaryMap::<Loop, bool>::new());
     for this in snapshot.forest.inner_first() {
         let f = view(cx);
-        let mut induction = snapshot.induction(f, this);
-        let max_count = induction.as_mut().and_then(|induction| induction.max_backedge_count());
-        let ends = || {
-            snapshot.forest.must_progress(f, this)
-                || (max_count.is_some() && !snapshot.has_irreducible_cycle(f.body, this))
-        };
         let own_insts = || snapshot.forest.own_blocks(this).flat_map(|block| f.body.insts(block));
-        must_run[this] = must_run[this] || !has_no_effect(f, own_insts()) || !ends();
+        must_run[this] = must_run[this] || !has_no_effect(f, own_insts());
+        let needs_bound = !must_run[this] && !snapshot.forest.must_progress(f, this);
+        let mut induction =
+            snapshot.induction(f, this).map(|it| if must_run[this] { it.for_constant_counts() } else { it });
+        if needs_bound {
+            let bound = induction.as_mut().and_then(Induction::max_backedge_count);
+            must_run[this] = bound.is_none() || snapshot.has_irreducible_cycle(f.body, this);
+        }
         snapshot.forest.parent(this).inspect(|&parent| must_run[parent] |= must_run[this]);
 
         let is_candidate = !must_run[this] && snapshot.forest.blocks(this).len() <= MAX_BLOCKS;
@@ -63,16 +65,21 @@ fn plan_all(cx: &mut FunctionContext<'_>, snapshot: &Snapshot) -> Vec<(Loop, Pla
         });
         let is_known = |escape: &Escape| escape.value.as_ref().is_some_and(|value| value.is_affordable());
         let results = results.flatten().filter(|results| results.iter().all(is_known));
-        let latch = induction.filter(|_| max_count == Some(0)).map(|induction| induction.latch());
         if let Some((results, exiting)) = results.and_then(|it| Some((it, only_way_out(snapshot, f.body, this)?))) {
             let entrance = snapshot.entrance(cx.body, this);
             replace_escapes(&mut cx.body.before(cx.module, entrance), &results);
             plans.push((this, Plan::Bypass(exiting)));
-        } else if let Some(latch) = latch.filter(|&latch| f.body.opcode(f.body.terminator(latch)) == Opcode::Br) {
+        } else if let Some(latch) = induction.and_then(|it| needless_latch(f.body, it)) {
             plans.push((this, Plan::RunOnce(latch)));
         }
     }
     plans
+}
+
+/// The latch of a loop that never repeats.
+fn needless_latch(body: &Body, induction: Induction<'_>) -> Option<Block> {
+    let (latch, mut induction) = (induction.latch(), induction.for_constant_counts());
+    (body.opcode(body.terminator(latch)) == Opcode::Br && induction.max_backedge_count() == Some(0)).then_some(latch)
 }
 
 /// Whether nothing but their results tells that some instructions have run. An assumption may be forgotten.

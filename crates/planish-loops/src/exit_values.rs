@@ -21,30 +21,33 @@ pub(crate) struct ExitValue {
 }
 
 impl ExitValue {
-    pub fn of(induction: &mut Induction<'_>, body: &Body, header: Block, inst: Inst, count: Count) -> Option<Self> {
+    /// What an instruction has last computed when a test fails.
+    pub fn of(induction: &mut Induction<'_>, body: &Body, header: Block, inst: Inst, test: &ExitTest) -> Option<Self> {
         let ty = body.ty(inst);
         if let Some(form) = induction.affine(inst.into()) {
-            return Some(ExitValue { ty, count, form, sum_from: None });
+            return Some(ExitValue { ty, count: induction.count_for(test)?, form, sum_from: None });
         }
         let operands = body.operands(body.defined_by(inst.into(), Opcode::Add)?);
         (0..2).find_map(|side| {
             let phi = body.defined_by(operands[side], Opcode::Phi).filter(|&phi| body.block_of(phi) == header)?;
             let (first, next) = induction.first_and_next(phi);
             let form = induction.affine(operands[1 - side]).filter(|_| next == inst)?;
-            Some(ExitValue { ty, count: count.clone(), form, sum_from: Some(first) })
+            Some(ExitValue { ty, count: induction.count_for(test)?, form, sum_from: Some(first) })
         })
     }
 
+    fn width(&self) -> u32 {
+        self.ty.int_width().unwrap_or(u64::BITS)
+    }
+
     fn as_linear(&self) -> Option<Linear> {
-        let is_wide_enough = |_: &&Linear| self.ty.int_width().unwrap_or(u64::BITS) <= self.count.width;
-        let count = self.count.as_linear().or(self.count.as_modular().filter(is_wide_enough))?;
-        self.form.stride().filter(|_| self.sum_from.is_none()).and_then(|_| self.form.at(count))
+        let stride = self.form.stride().filter(|_| self.sum_from.is_none())?;
+        Some(self.form.start.plus(&self.count.times(stride.into(), self.width())?)?.wrapped(self.width()))
     }
 
     /// Whether the value takes an instruction or two.
     pub fn is_cheap(&self) -> bool {
-        let width = self.ty.int_width().unwrap_or(u64::BITS);
-        self.as_linear().is_some_and(|sum| sum.wrapped(width).term_count() <= 1 + usize::from(self.ty.is_pointer()))
+        self.as_linear().is_some_and(|sum| sum.term_count() <= 1 + usize::from(self.ty.is_pointer()))
     }
 
     /// Whether computing the value is worth it if that gets rid of something in the loop.
@@ -74,7 +77,7 @@ impl ExitValue {
 
     /// `count × (count + 1) / 2`. The even factor is halved first, so that no bit is lost.
     fn triangular_number(&self, b: &mut Builder<'_>) -> Value {
-        let ty = Type::int(self.count.width.max(self.ty.int_width().unwrap_or_default()));
+        let ty = Type::int(self.count.width.max(self.width()));
         let (count, one) = (self.count.expand(b, ty), b.module.int_of(ty, 1));
         let mut emit = |opcode, left, right| b.binary(opcode, Flags::empty(), left, right);
         let (half, odd) = (emit(Opcode::LShr, count, one), emit(Opcode::Or, count, one));
@@ -97,9 +100,10 @@ pub(crate) fn leaving_index(snapshot: &Snapshot, body: &Body, this: Loop, block:
     snapshot.forest.contains(this, body.successor(block, 0)).into()
 }
 
-/// The tests that are the whole condition of their branches, last first.
+/// The tests that are the whole condition of their branches, last first and without their counts.
 pub(crate) fn whole_tests(induction: &mut Induction<'_>) -> SmallVec<[ExitTest; 2]> {
-    let branches = induction.exit_tests().chunk_by(|a, b| a.block == b.block);
+    let tests = induction.uncounted_tests();
+    let branches = tests.chunk_by(|a, b| a.block == b.block);
     branches.filter(|parts| parts.len() == 1).map(|parts| parts[0].clone()).collect()
 }
 
@@ -108,7 +112,7 @@ pub(crate) fn escapes(snapshot: &Snapshot, body: &Body, this: Loop, induction: &
     let (mut found, mut tests, header) = (Vec::new(), None, snapshot.forest.header(this));
     for inst in snapshot.insts(body, this) {
         for at in body.uses(inst).filter(|one| !snapshot.forest.contains(this, body.block_of(one.user))) {
-            let is_only_exit = induction.leaves_only_by_tests() && induction.exit_tests().len() == 1;
+            let is_only_exit = induction.leaves_only_by_tests() && induction.uncounted_tests().len() == 1;
             let block = body.use_block(at);
             let is_before = |test: &&ExitTest| {
                 let index = leaving_index(snapshot, body, this, test.block);
@@ -117,7 +121,7 @@ pub(crate) fn escapes(snapshot: &Snapshot, body: &Body, this: Loop, induction: &
                     || snapshot.dominators.edge_dominates(body, test.block, index, block)
             };
             let test = tests.get_or_insert_with(|| whole_tests(induction)).iter().find(is_before);
-            let value = test.and_then(|test| ExitValue::of(induction, body, header, inst, test.count.clone()?));
+            let value = test.and_then(|test| ExitValue::of(induction, body, header, inst, test));
             found.push(Escape { at, after: test.map(|test| test.block), value });
         }
     }

@@ -169,7 +169,7 @@ impl Recipe {
                 ),
                 {vectorise}, extensions<vectorizer-end>,
                 loop-load-elim, on-change(reassociate, loop(licm)),
-                on-change(loop-unroll<{unrolling};no-peeling>, instcombine),
+                on-change(loop-unroll<{unrolling};no-peeling>, instcombine, loop(licm)),
                 merge-fills, drop-unnecessary-assumes, sink,
                 simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg,
                 infer-alignment, div-rem-pairs, tailcallelim

@@ -48,6 +48,7 @@ pub(super) fn examine_users(
     this: Loop,
     induction: &mut Induction<'_>,
     counters: &[Counter],
+    wants_flags: bool,
 ) -> Vec<(Inst, Finding)> {
     let mut seen: SmallVec<[Inst; 32]> = counters.iter().map(|counter| counter.phi).collect();
     let (mut pending, mut findings) = (seen.clone(), Vec::new());
@@ -59,7 +60,7 @@ pub(super) fn examine_users(
                 continue;
             }
             seen.push(user);
-            let is_increment = counters.iter().any(|counter| counter.next == user);
+            let is_increment = wants_flags && counters.iter().any(|counter| counter.next == user);
             findings.extend(examine(f, induction, user, is_increment).map(|finding| (user, finding)));
             let is_checked = f.body.intrinsic(f.module, user).and_then(checked_operation).is_some();
             if is_checked || (leads_further(f.body, user) && induction.affine(user.into()).is_some()) {
@@ -78,7 +79,8 @@ fn leads_further(body: &Body, inst: Inst) -> bool {
 fn examine(f: FunctionView<'_>, induction: &mut Induction<'_>, inst: Inst, is_increment: bool) -> Option<Finding> {
     let (body, block, operands) = (f.body, f.body.block_of(inst), f.body.operands(inst));
     match body.opcode(inst) {
-        Opcode::ICmp if !matches!(induction.exit_tests(), [only] if only.condition == inst && only.count.is_some()) => {
+        Opcode::ICmp if !is_only_exit(induction, inst) => {
+            operands.iter().all(|&operand| induction.affine(operand).is_some()).then_some(())?;
             let truth = induction.decide(body.operation(inst).predicate(), operands[0], operands[1], block)?;
             Some(Finding::Is(truth))
         }
@@ -94,6 +96,10 @@ fn examine(f: FunctionView<'_>, induction: &mut Induction<'_>, inst: Inst, is_in
         Opcode::Call => examine_call(induction, body.intrinsic(f.module, inst)?, &operands[1..], block),
         _ => None,
     }
+}
+
+fn is_only_exit(induction: &mut Induction<'_>, compare: Inst) -> bool {
+    matches!(&induction.uncounted_tests()[..], [only] if only.condition == compare)
 }
 
 fn examine_call(

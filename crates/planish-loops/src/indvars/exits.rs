@@ -12,6 +12,9 @@ use crate::deletion::has_no_effect;
 use crate::exit_values::{Escape, ExitValue, MAX_BLOCKS, escapes, leaving_index, replace_escapes, whole_tests};
 use crate::snapshot::Snapshot;
 
+/// How many instructions the count of an exit may take to compute.
+const MAX_COUNT_COST: usize = 6;
+
 #[derive(Default)]
 pub(super) struct Plan {
     escapes: Vec<Escape>,
@@ -38,7 +41,7 @@ pub(super) fn plan(
         Some(matches!(finding.1, Finding::Is(truth) if truth == test.stays_if))
     };
     let tests: SmallVec<[ExitTest; 2]> =
-        induction.exit_tests().iter().filter(|it| outcome(it) != Some(true)).cloned().collect();
+        induction.uncounted_tests().into_iter().filter(|it| outcome(it) != Some(true)).collect();
     let open = || tests.iter().filter(|test| outcome(test).is_none());
     plan.first_only = open().filter_map(|test| fails_only_at_first(f.body, induction, test)).collect();
 
@@ -47,7 +50,7 @@ pub(super) fn plan(
         let may_predict = tests.len() > 1 && open().count() == tests.len() && induction.leaves_only_by_tests();
         let is_acyclic = || snapshot.forest.is_innermost(this) && !snapshot.has_irreducible_cycle(f.body, this);
         if may_predict && has_no_effect(f, snapshot.insts(f.body, this)) && is_acyclic() {
-            plan.predict(&tests);
+            plan.predict(f.body, induction, &tests);
         }
         let predicted = &plan.counts[..plan.predicted];
         plan.escapes.retain(|escape| {
@@ -63,17 +66,25 @@ pub(super) fn plan(
     plan
 }
 
+/// The comparison of a test, and by how much each of its sides moves.
+fn strides(body: &Body, induction: &mut Induction<'_>, test: &ExitTest) -> Option<(Inst, [i64; 2])> {
+    let compare = body.defined_by(test.condition, Opcode::ICmp)?;
+    let mut stride = |side| induction.affine(body.operand(compare, side))?.stride();
+    Some((compare, [stride(0)?, stride(1)?]))
+}
+
 /// A test whose sides move apart in the direction that keeps the loop going.
 fn fails_only_at_first(body: &Body, induction: &mut Induction<'_>, test: &ExitTest) -> Option<(Inst, [Affine; 2])> {
     use Predicate::*;
-    let compare = body.defined_by(test.condition, Opcode::ICmp).filter(|_| test.count.is_none())?;
+    let (compare, [left, right]) = strides(body, induction, test)?;
     let predicate = Some(body.operation(compare).predicate()).filter(|predicate| !predicate.is_equality())?;
-    let [left, right] =
-        [0, 1].map(|side| induction.exact(body.operand(compare, side), Reading::signed_if(predicate.is_signed())));
-    let (left, right) = (left?, right?);
-    let widening = right.step.minus(&left.step)?.as_constant()?.signum();
     let wants_less = matches!(predicate, Ult | Ule | Slt | Sle) == test.stays_if;
-    (widening == if wants_less { 1 } else { -1 }).then_some((compare, [left, right]))
+    (left != right && (left < right) == wants_less).then_some(())?;
+    let mut exact = |side, stride| {
+        let form = induction.exact(body.operand(compare, side), Reading::signed_if(predicate.is_signed()));
+        form.filter(|form| form.stride() == Some(stride))
+    };
+    Some((compare, [exact(0, left)?, exact(1, right)?]))
 }
 
 fn as_equality(
@@ -82,22 +93,23 @@ fn as_equality(
     induction: &mut Induction<'_>,
     test: ExitTest,
 ) -> Option<(ExitTest, usize, ExitValue)> {
-    let compare = body.defined_by(test.condition, Opcode::ICmp).filter(|&compare| body.has_one_use(compare))?;
-    let strides = [0, 1].map(|side| induction.affine(body.operand(compare, side)).and_then(|form| form.stride()));
-    let side = [[Some(1), Some(0)], [Some(0), Some(1)]].iter().position(|wanted| *wanted == strides)?;
+    let (compare, strides) = strides(body, induction, &test)?;
+    let side = [[1, 0], [0, 1]].iter().position(|wanted| *wanted == strides)?;
     let counter = body.operand(compare, side).as_inst().filter(|&counter| body.ty(counter).is_int())?;
-    let count = test
-        .count
-        .clone()
-        .filter(|count| !body.operation(compare).predicate().is_equality() && count.as_modular().is_some())?;
-    Some((test, side, ExitValue::of(induction, body, header, counter, count)?))
+    (body.has_one_use(compare) && !body.operation(compare).predicate().is_equality()).then_some(())?;
+    let limit = ExitValue::of(induction, body, header, counter, &test).filter(ExitValue::is_cheap)?;
+    Some((test, side, limit))
 }
 
 impl Plan {
     /// A loop without effects may as well take at once the exit that it would come to, if that needs nothing from it.
-    fn predict(&mut self, tests: &[ExitTest]) -> Option<()> {
+    fn predict(&mut self, body: &Body, induction: &mut Induction<'_>, tests: &[ExitTest]) -> Option<()> {
         tests.windows(2).all(|pair| pair[0].block != pair[1].block).then_some(())?;
-        let counts = tests.iter().rev().map(|test| Some((test.block, test.count.clone().filter(|it| it.cost() <= 6)?)));
+        tests.iter().all(|test| strides(body, induction, test).is_some()).then_some(())?;
+        let counts = tests
+            .iter()
+            .rev()
+            .map(|test| Some((test.block, induction.count_for(test).filter(|it| it.cost() <= MAX_COUNT_COST)?)));
         self.counts = counts.collect::<Option<_>>()?;
         let needs_loop = |block: Block| {
             let may_follow = |escape: &&Escape| escape.after.is_none_or(|after| after == block);

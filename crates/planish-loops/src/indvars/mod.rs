@@ -47,7 +47,9 @@ fn simplify_loop(
     if counters.is_empty() {
         return;
     }
-    let findings = conditions::examine_users(f, snapshot, this, &mut induction, &counters);
+    // A test for equality no longer shows that the counter does not wrap, so then flags have to.
+    let findings =
+        conditions::examine_users(f, snapshot, this, &mut induction, &counters, tests == ExitTests::Equalities);
     let exits = exits::plan(f, snapshot, this, &mut induction, &findings, tests);
     exits.apply(cx, snapshot, this);
     conditions::apply(cx, &findings, decided);

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use planish_analysis::fold::fold_instruction;
-use planish_ir::{Block, Inst, Opcode, Value};
+use planish_analysis::{Loop, LoopForest};
+use planish_induction::{ExitTest, Induction};
+use planish_ir::{Block, Body, Inst, Opcode, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -59,6 +61,26 @@ impl Trial {
     }
 }
 
+/// A quick check that most loops fail.
+pub(super) fn may_have_constant_count(
+    body: &Body,
+    forest: &LoopForest,
+    this: Loop,
+    induction: &mut Induction<'_>,
+) -> bool {
+    induction.exit_tests().iter().any(|test| test.count.is_some() || may_fold(body, forest, this, test))
+}
+
+/// Whether a test that has no count might become constant in the copies, as in `for (i = 1; i < 99; i *= 2)`.
+fn may_fold(body: &Body, forest: &LoopForest, this: Loop, test: &ExitTest) -> bool {
+    let is_open = |&value: &Value| value.is_constant() || !forest.is_invariant(body, this, value);
+    let is_call = |&value: &Value| value.as_inst().is_some_and(|inst| body.opcode(inst).is_call());
+    body.defined_by(test.condition, Opcode::ICmp)
+        .map_or(&[test.condition][..], |compare| body.operands(compare))
+        .iter()
+        .all(|it| is_open(it) && !is_call(it))
+}
+
 impl Candidate<'_> {
     pub(super) fn plan_full(&mut self) -> Option<Plan> {
         let counted = self.induction.exit_tests().iter();
@@ -73,12 +95,14 @@ impl Candidate<'_> {
         let bound = self.induction.max_backedge_count().filter(|&count| count < most).map(|count| count + 1);
         let may_guess = |&bound: &u64| is_forced || (self.options.upper_bound && bound <= MAX_BOUNDED_ITERATIONS);
         let bound = if plan.tests.is_empty() { bound.filter(may_guess) } else { Some(bound?) };
-        // Without a bound, only a test that the counts do not explain can still fold, as in `for (i = 1; i < 99; i *= 2)`.
-        let has_unexplained_test = self.induction.exit_tests().iter().any(|test| test.count.is_none());
         let header_phis = self.f.body.phis(self.blocks[0]);
         let mut values: SmallVec<[(Inst, Value); 4]> =
             header_phis.map(|it| (it, self.induction.first_and_next(it).0)).collect();
-        (bound.is_some() || (has_unexplained_test && values.iter().any(|it| it.1.is_constant()))).then_some(())?;
+        let is_unexplained =
+            |test: &ExitTest| test.count.is_none() && may_fold(self.f.body, self.forest, self.this, test);
+        let may_still_fold =
+            values.iter().any(|it| it.1.is_constant()) && self.induction.exit_tests().iter().any(is_unexplained);
+        (bound.is_some() || may_still_fold).then_some(())?;
 
         let mut trial = Trial::default();
         loop {

@@ -4,7 +4,7 @@ mod full;
 mod partial;
 mod peel;
 
-use planish_analysis::{FunctionView, Loop, LoopHints};
+use planish_analysis::{FunctionView, Loop, LoopForest, LoopHints};
 use planish_induction::Induction;
 use planish_ir::{Block, Body, Edge, Effects, Inst, Module, Value, no_phis};
 use planish_pass::{FunctionContext, Parameters, RemarkKind};
@@ -100,6 +100,8 @@ impl Request {
 /// A loop that can be copied, while it is planned for.
 struct Candidate<'a> {
     f: FunctionView<'a>,
+    forest: &'a LoopForest,
+    this: Loop,
     blocks: &'a [Block],
     induction: Induction<'a>,
     hints: LoopHints<'a>,
@@ -141,11 +143,20 @@ fn plan(cx: &FunctionContext<'_>, snapshot: &Snapshot, this: Loop, options: Unro
     let hints = LoopHints::of(f.module, f.body, &snapshot.forest, this);
     let request = Some(Request::of(&hints)).filter(|&request| request != Request::Never)?;
     let plan = || {
-        let induction = snapshot.induction(f, this)?;
+        let needs_any_count = options.upper_bound || options.runtime || request != Request::Nothing;
+        let mut induction =
+            snapshot.induction(f, this).map(|it| if needs_any_count { it } else { it.for_constant_counts() })?;
+        if !needs_any_count
+            && !options.peeling
+            && !full::may_have_constant_count(f.body, &snapshot.forest, this, &mut induction)
+        {
+            return None;
+        }
         let limit = if request == Request::Nothing { 2 * options.threshold.max(8) } else { FORCED_SIZE };
         let bulk =
             Bulk::of(f.module, f.body, blocks, limit).filter(|_| !snapshot.has_irreducible_cycle(f.body, this))?;
-        let mut candidate = Candidate { f, blocks, induction, hints, request, bulk, options };
+        let mut candidate =
+            Candidate { f, forest: &snapshot.forest, this, blocks, induction, hints, request, bulk, options };
         let plan = candidate.plan_full().map(Plan::Full);
         plan.or_else(|| candidate.plan_peeling().map(Plan::Peel))
             .or_else(|| candidate.plan_partial().map(Plan::Partial))

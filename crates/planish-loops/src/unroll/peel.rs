@@ -66,7 +66,7 @@ impl Candidate<'_> {
         let (predicate, width) = (body.operation(compare).predicate(), self.induction.width(left)?);
         let distance = self.induction.affine(left)?.start.minus(&self.induction.affine(right)?.start)?;
         distance.wrapped(width).as_constant()?;
-        self.induction.exit_tests().iter().all(|test| test.condition != compare).then_some(())?;
+        self.induction.uncounted_tests().iter().all(|test| test.condition != compare).then_some(())?;
 
         let readings = [Reading::Signed, Reading::Unsigned].into_iter();
         let mut readings =

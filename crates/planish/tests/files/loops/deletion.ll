@@ -101,15 +101,14 @@ end:
   ret void
 }
 
-define void @runs_once(i64 %x) {
+define void @runs_once() {
 entry:
-  %n = and i64 %x, 1
   br label %loop
 loop:
   %i = phi i64 [ 0, %entry ], [ %next, %loop ]
   call void @use(i64 %i)
   %next = add nuw nsw i64 %i, 1
-  %more = icmp ult i64 %next, %n
+  %more = icmp ult i64 %next, 1
   br i1 %more, label %loop, label %end
 end:
   ret void

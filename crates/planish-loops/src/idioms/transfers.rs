@@ -10,8 +10,6 @@ use crate::snapshot::{Snapshot, view};
 
 /// A loop with more accesses than this is left alone, since each pair costs a question about aliasing.
 const MAX_ACCESSES: usize = 32;
-/// How many levels of a nest can become one transfer.
-const MAX_ROUNDS: usize = 3;
 
 /// Memory that each iteration touches the next piece of.
 #[derive(Clone)]
@@ -47,26 +45,13 @@ struct Matcher<'a, 'b> {
     accesses: SmallVec<[Inst; 8]>,
 }
 
-/// Replaces the fills and copies that innermost loops make piece by piece.
-pub fn replace_idioms(cx: &mut FunctionContext<'_>) {
-    for _ in 0..MAX_ROUNDS {
-        let Some(snapshot) = Snapshot::take(cx).filter(|_| !is_gpu(cx.module)) else { return };
-        let mut is_in_nest = false;
-        for this in snapshot.forest.inner_first().filter(|&this| snapshot.forest.is_innermost(this)) {
-            let found =
-                cx.with_scratch(|cx, aliases: &mut AliasAnalysis| find_transfers(view(cx), &snapshot, this, aliases));
-            let Some((count, transfers)) = found else { continue };
-            for (intrinsic, write) in transfers {
-                let message = || format!("replaced a loop's stores with a call of {}", library_name(intrinsic));
-                snapshot.report(cx, this, "transfers formed", message);
-                emit(cx, snapshot.entrance(cx.body, this), &count, intrinsic, &write);
-                is_in_nest |= snapshot.forest.parent(this).is_some();
-            }
-        }
-        if !is_in_nest {
-            return;
-        }
-        crate::delete_loops(cx);
+pub(super) fn replace_stores(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, this: Loop) {
+    let found = cx.with_scratch(|cx, aliases: &mut AliasAnalysis| find_transfers(view(cx), snapshot, this, aliases));
+    let Some((count, transfers)) = found else { return };
+    for (intrinsic, write) in transfers {
+        let message = || format!("replaced a loop's stores with a call of {}", library_name(intrinsic));
+        snapshot.report(cx, this, "transfers formed", message);
+        emit(cx, snapshot.entrance(cx.body, this), &count, intrinsic, &write);
     }
 }
 
@@ -92,7 +77,7 @@ fn find_transfers(
         (is_quiet && accesses.len() <= MAX_ACCESSES).then_some(())?;
     }
     let mut matcher = Matcher { f, snapshot, this, induction: snapshot.induction(f, this)?, aliases, accesses };
-    let writes = Some(matcher.writes()).filter(|writes| !writes.is_empty())?;
+    let writes = Some(matcher.writes()).filter(|writes| !writes.is_empty() && !is_gpu(f.module))?;
     let count = matcher.induction.backedge_count().filter(|count| count.as_constant() != Some(0))?;
     let last_test = matcher.induction.exit_tests()[0].block;
     (!snapshot.has_irreducible_cycle(f.body, this)).then_some(())?;
@@ -211,8 +196,8 @@ fn emit(cx: &mut FunctionContext<'_>, entrance: Inst, count: &Count, intrinsic: 
     b.location = location;
     let base = write.target.address.base.expect("a stream is of a pointer");
     let ty = m.index_type(b.type_of(base));
-    let size = m.int_of(ty, write.size.into());
-    let length = match count.as_linear().and_then(|count| count.offset(1)?.times(write.size.into())) {
+    let (size, width) = (m.int_of(ty, write.size.into()), ty.int_width().expect("an index is an integer"));
+    let length = match count.times(write.size.into(), width).and_then(|bytes| bytes.offset(write.size.into())) {
         Some(length) => length.expand(&mut b, ty),
         None => {
             let count = count.expand(&mut b, ty);
@@ -221,7 +206,7 @@ fn emit(cx: &mut FunctionContext<'_>, entrance: Inst, count: &Count, intrinsic: 
         }
     };
     let mut lowest = |stream: &Stream| {
-        let last = count.as_linear().and_then(|count| stream.address.at(count));
+        let last = count.times(-i128::from(write.size), width).and_then(|back| back.plus(&stream.address.start));
         if let Some(start) = if stream.address.stride() > Some(0) { Some(stream.address.start.clone()) } else { last } {
             return Affine { start, ..stream.address.clone() }.expand_start(&mut b, ty);
         }
