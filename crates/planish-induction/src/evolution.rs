@@ -93,8 +93,23 @@ impl<'a> Induction<'a> {
             Opcode::Or if operation.flags.contains(Flags::DISJOINT) => {
                 Some((Operation::new(Opcode::Add, operation.ty).with_flags(Flags::NUW | Flags::NSW), operands))
             }
+            Opcode::Phi => self.twins(value.as_inst()?).or(Some((operation, operands))),
             _ => Some((operation, operands)),
         }
+    }
+
+    /// What all ways into a phi within the loop have computed alike, as when both arms of a branch step a counter.
+    fn twins(&self, phi: Inst) -> Option<(Operation, &'a [Value])> {
+        let body = self.f.body;
+        let work = |value: &Value| value.as_inst().map(|inst| (body.operation(inst), body.operands(inst)));
+        let first = work(body.operands(phi).first()?).filter(|first| first.0.opcode.is_pure())?;
+        let is_earlier = |&operand: &Value| {
+            let home = operand.as_inst().map(|inst| body.block_of(inst));
+            self.is_invariant(operand) || home == Some(self.header())
+        };
+        let is_inside = !self.is_invariant(phi.into()) && body.block_of(phi) != self.header();
+        (is_inside && first.1.iter().all(is_earlier) && body.operands(phi).iter().all(|it| work(it) == Some(first)))
+            .then_some(first)
     }
 
     /// The form that the defining instruction and its flags give.

@@ -159,6 +159,6 @@ impl Target {
 
     /// An access that `llc` makes lane by lane, each behind a branch that is taken half of the time.
     fn guarded_lanes(&self, ty: Type, lanes: u32) -> Cost {
-        2 + 3 * lanes + (lanes + self.move_lanes(ty, lanes)) / 2
+        2 + 4 * lanes + (lanes + self.move_lanes(ty, lanes)) / 2
     }
 }

@@ -44,6 +44,7 @@ enum Link {
 pub fn close_cycles(plan: &mut Plan<'_>, cycles: &[Cycle], outputs: Option<Vec<NodeId>>) -> Result<(), Refusal> {
     let mut closer = Closer { plan, cycles, contests: Vec::new(), reduced: Vec::new() };
     (0..cycles.len()).try_for_each(|index| closer.close(index))?;
+    closer.reuse_leaders();
     let reduced = closer.reduced;
     let result_of = |graph: &mut Graph<'_, Step>, id: NodeId| match reduced.iter().find(|(next, _)| *next == id) {
         Some(&(_, result)) => result,
@@ -129,6 +130,15 @@ impl Closer<'_, '_> {
             _ => return Err("it carries a value that is neither a counter nor a reduction"),
         };
         Ok(self.plan.graph.special(Step::Assigned(index), ty, &operands))
+    }
+
+    /// Takes a minimum or maximum from the contest that finds it anyway.
+    fn reuse_leaders(&mut self) {
+        for (contest, heats) in &self.contests {
+            let result = &mut self.plan.graph[self.plan.carried[contest.holder].result];
+            result.kind = Kind::Special(Step::Assigned(contest.holder));
+            result.operands = [heats.winner, heats.best][..].into();
+        }
     }
 
     fn heats(&mut self, contest: Contest) -> Heats {

@@ -68,31 +68,35 @@ fn wraps(b: &mut Builder<'_>, assumption: &Assumption, last: Value) -> Value {
     b.arithmetic(Opcode::Or, first, last)
 }
 
-/// Whether all that two streams touch up to the iteration `last` overlaps.
-fn meet(b: &mut Builder<'_>, streams: [&Stream; 2], last: Value) -> Value {
-    let [first, second] = streams.map(|Stream { start, stride, bounds }| {
-        [(bounds.0, *stride.min(&0)), (bounds.1, *stride.max(&0))]
-            .map(|(offset, stride)| at(b, start, offset.into(), stride, last))
-    });
-    let (starts_before, ends_after) =
-        (b.test(Predicate::Ult, first[0], second[1]), b.test(Predicate::Ult, second[0], first[1]));
-    b.arithmetic(Opcode::And, starts_before, ends_after)
+/// `to - from + offset + stride × iteration`, for the starts of two streams.
+fn between(b: &mut Builder<'_>, [from, to]: [&Stream; 2], offset: i128, stride: i64, iteration: Value) -> Value {
+    match to.start.minus(&from.start) {
+        Some(distance) => at(b, &distance, offset, stride, iteration),
+        None => {
+            let (to, from) = (at(b, &to.start, offset, stride, iteration), at(b, &from.start, 0, 0, iteration));
+            b.arithmetic(Opcode::Sub, to, from)
+        }
+    }
+}
+
+/// Whether all that two streams touch up to the iteration `last` overlaps: it does if the second's highest byte lies
+/// less far above the first's lowest than both are long.
+fn meet(b: &mut Builder<'_>, [first, second]: [&Stream; 2], last: Value) -> Value {
+    let (offset, stride) = (second.bounds.1 - 1 - first.bounds.0, second.stride.max(0) - first.stride.min(0));
+    let reach = between(b, [first, second], offset.into(), stride, last);
+    let bytes = first.bounds.1 - first.bounds.0 + second.bounds.1 - second.bounds.0 - 1;
+    let lengths = at(b, &Linear::default(), bytes.into(), first.stride.abs() + second.stride.abs(), last);
+    b.test(Predicate::Ult, reach, lengths)
 }
 
 /// Whether the distance between two streams of one stride is among those that some pair of their accesses forbids.
-fn are_too_close(b: &mut Builder<'_>, check: &Check, [from, to]: [&Stream; 2], lanes: u32, last: Value) -> Value {
+fn are_too_close(b: &mut Builder<'_>, check: &Check, streams: [&Stream; 2], lanes: u32, last: Value) -> Value {
     let forbidden = check.pairs.iter().map(|&(pair, excess, is_backwards)| {
         let (least, greatest) = pair.forbidden(lanes);
         let (least, greatest) = (least - i128::from(excess), greatest - i128::from(excess));
         if is_backwards { (-greatest, -least) } else { (least, greatest) }
     });
     let (least, greatest) = forbidden.reduce(|all, one| (all.0.min(one.0), all.1.max(one.1))).unwrap_or_default();
-    let above_least = match to.start.minus(&from.start) {
-        Some(distance) => at(b, &distance, -least, 0, last),
-        None => {
-            let (to, from) = (at(b, &to.start, -least, 0, last), at(b, &from.start, 0, 0, last));
-            b.arithmetic(Opcode::Sub, to, from)
-        }
-    };
+    let above_least = between(b, streams, -least, 0, last);
     b.test(Predicate::Ule, above_least, b.int_like(last, greatest - least))
 }

@@ -20,7 +20,7 @@ pub type Mask = Option<NodeId>;
 pub struct Flattener<'a, 'f, 'm> {
     pub f: FunctionView<'a>,
     pub induction: &'a mut Induction<'f>,
-    /// Asked only about addresses, since each answer may cost a test at run time.
+    /// Asked only about addresses and phis, since each answer may cost a test at run time.
     pub assumed: &'a mut Induction<'f>,
     pub blocks: &'a [Block],
     pub plan: Plan<'m>,
@@ -50,6 +50,7 @@ pub fn flatten<'f, 'm>(
 ) -> Result<Plan<'m>, Refusal> {
     let plan = Plan {
         graph,
+        function: f.id,
         shape,
         accesses: Vec::new(),
         counters: Vec::new(),
@@ -152,7 +153,10 @@ impl<'m> Flattener<'_, '_, 'm> {
         let (body, ty) = (self.f.body, self.f.body.ty(inst));
         let is_phi = body.opcode(inst) == Opcode::Phi;
         let is_in_header = body.block_of(inst) == self.plan.shape.header;
-        if let Some(form) = self.induction.affine(inst.into()).map(Rc::new) {
+        let is_assumed = is_phi && is_in_header && !self.assumed.assumptions().is_empty();
+        let form =
+            self.induction.affine(inst.into()).or_else(|| is_assumed.then(|| self.assumed.affine(inst.into()))?);
+        if let Some(form) = form.map(Rc::new) {
             self.plan.counters.extend((is_phi && is_in_header).then(|| (inst, form.clone())));
             return self.plan.graph.counter(form, ty);
         }

@@ -12,7 +12,6 @@ use super::flatten::{Flattener, Mask};
 use super::plan::{Access, Layout, Refusal, Step};
 use super::shape::{BlockSet, UNCOUNTED, covers_all_paths, leading_to};
 use crate::graph::NodeId;
-use crate::lane_op::is_memory_lane_type;
 
 /// An index with more values than this reaches so far that a check for overlap would hardly ever pass.
 const MAX_TABLE: u128 = 1 << 16;
@@ -25,8 +24,7 @@ impl Flattener<'_, '_, '_> {
             ref operands => (operands[0], None),
         };
         let ty = stored.map_or(body.ty(inst), |value| self.f.type_of(value));
-        let size = m.store_size(ty).filter(|_| is_memory_lane_type(m, ty));
-        let size = size.ok_or("it loads or stores a type with no vector form")? as i64;
+        let size = m.store_size(ty).expect("the screen lets only lanes through") as i64;
         let address = self.address(pointer, size);
         let mut align = body.operation(inst).access().align.at_offset(size as u64);
         if !self.plan.shape.searches.is_empty() {

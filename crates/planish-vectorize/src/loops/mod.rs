@@ -111,7 +111,7 @@ struct Planner<'a, 'm> {
 impl<'m> Planner<'_, 'm> {
     fn decide(&mut self, this: Loop) -> Result<Decision<'m>, Refusal> {
         let (f, blocks) = (self.f, self.forest.blocks(this));
-        shape::screen(f, blocks)?;
+        shape::screen(f, self.forest, this)?;
         let hints = LoopHints::of(self.m, f.body, self.forest, this);
         let wishes = self.wishes(&hints)?;
         let induction = || Induction::new(f, self.forest, self.dominators, this).ok_or(shape::IRREGULAR);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use planish_induction::{Affine, Assumption, Count, Linear};
-use planish_ir::{Align, Block, Inst, Predicate, Type, Value};
+use planish_ir::{Align, Block, GlobalId, Inst, Predicate, Type, Value};
 use smallvec::SmallVec;
 
 use super::shape::BlockSet;
@@ -147,6 +147,7 @@ pub struct Shape {
 #[derive(Clone)]
 pub struct Plan<'m> {
     pub graph: Graph<'m, Step>,
+    pub function: GlobalId,
     pub shape: Shape,
     /// In the order of the scalar loop.
     pub accesses: Vec<Access>,

@@ -2,16 +2,19 @@
 
 use planish_analysis::{FunctionView, Loop, LoopForest};
 use planish_induction::Induction;
-use planish_ir::{Block, Body, Effects, Inst, Intrinsic, Opcode, Type};
+use planish_ir::{Block, Body, Effects, Inst, Intrinsic, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::plan::{Refusal, Shape};
+use crate::lane_op::is_memory_lane_type;
 
 /// The blocks of a loop fit in a [`BlockSet`].
 const MAX_BLOCKS: usize = BlockSet::BITS as usize;
 const MAX_INSTRUCTIONS: usize = 1000;
 const MAX_ACCESSES: usize = 128;
 const MAX_SUCCESSORS: usize = 12;
+const MAX_CONDITION_DEPTH: u32 = 3;
+const MIN_SEARCHED_BYTES: u64 = 16;
 
 pub const UNCOUNTED: Refusal = "its number of iterations is not known when it starts";
 pub const IRREGULAR: Refusal = "its control flow is irregular";
@@ -25,18 +28,25 @@ pub fn is_hint(f: FunctionView<'_>, inst: Inst) -> bool {
     matches!(f.body.intrinsic(f.module, inst), Some(Assume | NoAliasScopeDecl | SideEffect))
 }
 
-/// Refuses a loop that is too large, or that does more than compute, load and store.
-pub fn screen(f: FunctionView<'_>, blocks: &[Block]) -> Result<(), Refusal> {
+/// Refuses a loop that is too large, does more than compute, load and store, or plainly ends when its data says so.
+pub fn screen(f: FunctionView<'_>, forest: &LoopForest, this: Loop) -> Result<(), Refusal> {
     const TOO_LARGE: Refusal = "it is too large";
-    let body = f.body;
+    let (body, blocks) = (f.body, forest.blocks(this));
     if blocks.len() > MAX_BLOCKS || blocks.iter().any(|&block| body.successors(block).len() > MAX_SUCCESSORS) {
         return Err(TOO_LARGE);
     }
-    let mut accesses = 0;
+    let (mut accesses, mut has_store) = (0, false);
     for (count, inst) in blocks.iter().flat_map(|&block| body.insts(block)).enumerate() {
         match body.opcode(inst) {
             _ if count == MAX_INSTRUCTIONS || accesses == MAX_ACCESSES => return Err(TOO_LARGE),
-            Opcode::Load | Opcode::Store if body.operation(inst).access().is_plain() => accesses += 1,
+            Opcode::Load | Opcode::Store if body.operation(inst).access().is_plain() => {
+                let is_store = body.opcode(inst) == Opcode::Store;
+                let ty = if is_store { f.type_of(body.operand(inst, 0)) } else { body.ty(inst) };
+                is_memory_lane_type(f.module, ty)
+                    .then_some(())
+                    .ok_or("it loads or stores a type with no vector form")?;
+                (accesses, has_store) = (accesses + 1, has_store || is_store);
+            }
             Opcode::Load | Opcode::Store => return Err("it has a volatile or atomic access"),
             Opcode::Phi | Opcode::Br | Opcode::Switch => {}
             opcode if opcode.is_pure() => {}
@@ -45,7 +55,28 @@ pub fn screen(f: FunctionView<'_>, blocks: &[Block]) -> Result<(), Refusal> {
             _ => return Err("it has an instruction with no vector form"),
         }
     }
+    let exit_conditions = forest.exits(body, this).map(|(from, _)| body.branch_condition(from));
+    for condition in exit_conditions {
+        let load = load_behind(f, forest, this, condition.ok_or(UNCOUNTED)?, MAX_CONDITION_DEPTH);
+        let is_bounded =
+            |load| f.dereferenceable_bytes(f.underlying_object(body.operand(load, 0))) >= MIN_SEARCHED_BYTES;
+        if load.is_some_and(|load| has_store || !is_bounded(load)) {
+            return Err(UNCOUNTED);
+        }
+    }
     Ok(())
+}
+
+/// A load within the loop that a value is computed from.
+fn load_behind(f: FunctionView<'_>, forest: &LoopForest, this: Loop, value: Value, depth: u32) -> Option<Inst> {
+    let inst = value.as_inst().filter(|_| !forest.is_invariant(f.body, this, value))?;
+    match f.body.opcode(inst) {
+        Opcode::Load => Some(inst),
+        _ => {
+            let depth = depth.checked_sub(1)?;
+            f.body.operands(inst).iter().take(3).find_map(|&operand| load_behind(f, forest, this, operand, depth))
+        }
+    }
 }
 
 /// The position in `blocks` of each block that a block leads to within one iteration.

@@ -46,6 +46,7 @@ pub struct Widener<'a> {
     /// A uniform node's value, a result, or a counter's first lane.
     pub scalars: SecondaryMap<NodeId, Option<Value>>,
     pub by_lane: SecondaryMap<NodeId, Lanes<Value>>,
+    starts: SecondaryMap<NodeId, Option<Value>>,
     /// What advances the vector counters. It goes last, so that the old and the new value can share a register.
     steps: Vec<Inst>,
 }
@@ -88,7 +89,7 @@ impl<'a> Widener<'a> {
         let repeat = body.at_end(m, inside).branch(Value::TRUE, [after, inside], no_phis);
         [enter, repeat].into_iter().for_each(|branch| body.set_location(branch, body.location(origin)));
         let index = body.add_phi(inside, plan.shape.index_type, &[range.first, range.first]);
-        let (blocks, (vectors, scalars, by_lane, steps)) = ([before, inside, after], Default::default());
+        let (blocks, (vectors, scalars, by_lane, starts, steps)) = ([before, inside, after], Default::default());
         let mut this = Widener {
             m,
             body,
@@ -103,6 +104,7 @@ impl<'a> Widener<'a> {
             vectors,
             scalars,
             by_lane,
+            starts,
             steps,
         };
         plan.order.iter().for_each(|&id| this.write_node(id));
@@ -154,6 +156,13 @@ impl<'a> Widener<'a> {
         *self.vectors[id].insert(vector)
     }
 
+    /// A counter's value in the scalar loop's first iteration.
+    pub fn start(&mut self, id: NodeId, form: &Affine) -> Value {
+        let ty = self.plan.graph[id].ty;
+        let start = self.starts[id].unwrap_or_else(|| form.expand_start(&mut self.at(Place::Before), ty));
+        *self.starts[id].insert(start)
+    }
+
     pub fn lane(&mut self, id: NodeId, lane: u32) -> Value {
         let node = &self.plan.graph[id];
         match self.plan.as_counter(id) {
@@ -161,7 +170,7 @@ impl<'a> Widener<'a> {
             Some(form) => {
                 let (index, step) = (self.index, step_of(&mut self.at(Place::Before), form, node.ty));
                 let first = self.scalars[id].unwrap_or_else(|| {
-                    let start = form.expand_start(&mut self.at(Place::Before), node.ty);
+                    let start = self.start(id, form);
                     advance(&mut self.at(Place::Inside), start, step, index)
                 });
                 self.scalars[id] = Some(first);

@@ -1,5 +1,6 @@
 //! Writing the loads and stores of a vector loop.
 
+use planish_analysis::FunctionView;
 use planish_ir::{Align, Attachments, Attr, AttrKind, Flags, Inst, Intrinsic, MdKind, Position, Value};
 
 use super::plan::{Group, Layout, Step};
@@ -55,9 +56,18 @@ impl Widener<'_> {
         matches!(self.plan.graph.as_special(id), Some(Step::Store(_))).then(|| self.plan.graph[id].operands[1])
     }
 
-    /// The lowest address of an access whose lanes rise or fall.
-    fn lowest(&mut self, id: NodeId, is_reversed: bool) -> Value {
-        self.lane(self.plan.graph[id].operands[0], if is_reversed { self.lanes - 1 } else { 0 })
+    /// The lowest address of an access whose lanes rise or fall, and what can be promised of the vector there.
+    fn lowest(&mut self, id: NodeId, is_reversed: bool) -> (Value, Promises) {
+        let (pointer, mut promises) = (self.plan.graph[id].operands[0], self.promises(id));
+        let lane = if is_reversed { self.lanes - 1 } else { 0 };
+        if let Some((form, stride)) = self.plan.as_counter(pointer).and_then(|form| Some((form, form.stride()? as u64)))
+        {
+            let start = self.start(pointer, form);
+            let known = FunctionView::new(self.m, self.plan.function, self.body).known_alignment(start);
+            let moved = [self.lanes, lane].map(|lanes| stride.wrapping_mul(lanes.into()));
+            promises.align = promises.align.max(known.at_offset(moved[0] | moved[1]));
+        }
+        (self.lane(pointer, lane), promises)
     }
 
     fn reversed_if(&mut self, is_reversed: bool, vector: Value) -> Value {
@@ -80,10 +90,14 @@ impl Widener<'_> {
     }
 
     pub fn access_as_vector(&mut self, id: NodeId, layout: Layout) {
-        let (node, promises) = (&self.plan.graph[id], self.promises(id));
+        let node = &self.plan.graph[id];
         let (ty, is_reversed) = (self.vector_type(node.ty), layout == Layout::Adjacent { is_reversed: true });
         let is_scattered = layout == Layout::Scattered;
-        let pointer = if is_scattered { self.vector(node.operands[0]) } else { self.lowest(id, is_reversed) };
+        let (pointer, promises) = if is_scattered {
+            (self.vector(node.operands[0]), self.promises(id))
+        } else {
+            self.lowest(id, is_reversed)
+        };
         let [value, mask] = [self.stored(id), self.plan.mask_of(id)].map(|operand| {
             let vector = self.vector(operand?);
             Some(self.reversed_if(is_reversed, vector))
@@ -113,8 +127,8 @@ impl Widener<'_> {
     }
 
     pub fn load_group(&mut self, id: NodeId, group: Group) {
-        let (ty, lanes, promises) = (self.plan.graph[id].ty, self.lanes, self.promises(id));
-        let pointer = self.lowest(id, group.is_reversed);
+        let (ty, lanes) = (self.plan.graph[id].ty, self.lanes);
+        let (pointer, promises) = self.lowest(id, group.is_reversed);
         self.vectors[id] = Some(if group.gap == 0 {
             self.access(Place::Inside, promises, self.m.vector_type(ty, lanes * group.factor, false), pointer, None)
         } else {
@@ -122,6 +136,7 @@ impl Widener<'_> {
             let load = |vector| {
                 let offset = size * i64::from(group.start_of(vector, lanes));
                 let start = self.at(Place::Inside).offset(Flags::empty(), pointer, offset);
+                let promises = Promises { align: promises.align.at_offset(offset as u64), ..promises };
                 self.access(Place::Inside, promises, self.vector_type(ty), start, None)
             };
             let vectors: Lanes<Value> = (0..group.factor).map(load).collect();
@@ -162,8 +177,8 @@ impl Widener<'_> {
     }
 
     pub fn store_group(&mut self, id: NodeId, group: Group) {
-        let (node, pointer) = (&self.plan.graph[id], self.lowest(id, group.is_reversed));
+        let (node, (pointer, promises)) = (&self.plan.graph[id], self.lowest(id, group.is_reversed));
         let records = self.vector(node.operands[1]);
-        self.access(Place::Inside, self.promises(id), node.ty, pointer, Some(records));
+        self.access(Place::Inside, promises, node.ty, pointer, Some(records));
     }
 }

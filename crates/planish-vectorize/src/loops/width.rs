@@ -250,12 +250,15 @@ impl Pricer<'_> {
     /// The most lanes that are worth trying.
     fn widest(&self, wishes: Wishes) -> u32 {
         let stores = self.plan.accesses.iter().filter(|access| access.is_store && access.stride() != Some(0));
-        let ids = self.vectors().chain(stores.map(|access| access.node));
+        let ids = self.vectors().chain(stores.clone().map(|access| access.node));
         let sizes = ids.map(|id| self.target.bits(self.register_type(id)) * self.forms.multiples[id]);
         let (narrowest, widest) = (sizes.clone().min().unwrap_or(64), sizes.max().unwrap_or(64));
         let usual = if self.target.register_bits > 128 { 4 } else { 2 };
         let registers = wishes.interleaving.unwrap_or(if wishes.is_for_size { 1 } else { usual });
-        (registers * self.target.register_bits / narrowest).min(MAX_PARTS * self.target.register_bits / widest)
+        let lanes = |registers: u32, bits: u32| registers * self.target.register_bits / bits;
+        // Without stores, the only limit to speed is how long each sum waits for the one before.
+        let filled = lanes(if stores.count() == 0 { registers } else { 1 }, narrowest);
+        filled.max(lanes(registers, widest)).min(lanes(MAX_PARTS, widest))
     }
 
     pub fn choose(&self, wishes: Wishes) -> Result<Width, Refusal> {
