@@ -14,7 +14,7 @@ mod signatures;
 pub use attributes::{InferAttributes, infer_across_functions};
 pub use constants::merge_constants;
 pub use dead_globals::{drop_available_externally, remove_dead_globals, remove_unused_declarations};
-pub use globals::{GlobalWork, optimise_globals};
+pub use globals::{GlobalWork, forget_unescaped_variables, mark_unescaped_variables, optimise_globals};
 pub use inline::{Inliner, prune_scopes};
 pub use library::annotate_library_functions;
 use planish_ir::{AttrList, GlobalId, Module};

@@ -141,6 +141,9 @@ pub struct Variable {
     pub attributes: AttrSet,
     pub code_model: Option<CodeModel>,
     pub sanitizer: SanitizerFlags,
+    /// Whether its address is never stored, returned or passed to this module's code. It is not part of the IR, and is set
+    /// only while passes run that keep it true.
+    pub is_unescaped: bool,
 }
 
 /// Which kind of global.

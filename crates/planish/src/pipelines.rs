@@ -118,7 +118,7 @@ impl Recipe {
         format!(
             "on-change(
                 inline<threshold={threshold}>,
-                sroa, instcombine, prune-scopes, on-change(jump-threading, sroa, instcombine, simplifycfg)
+                sroa, instcombine, on-change(jump-threading, sroa, instcombine, simplifycfg)
             )"
         )
     }
@@ -158,8 +158,8 @@ impl Recipe {
         let (rotate, vectorise, unrolling) = (self.rotation(), self.vectorisation(), self.unrolling());
         let promote = when(self.level == OptLevel::O3, "argpromotion<clean-up>");
         format!(
-            "elim-avail-extern, globaldce, {coroutines}, nvvm-intr-range, nvvm-to-generic, rpo-function-attrs, globalopt, deadargelim, {promote},
-            {early},
+            "elim-avail-extern, globaldce, {coroutines}, nvvm-intr-range, nvvm-to-generic, rpo-function-attrs,
+            globalopt, deadargelim, {promote}, {early}, mark-unescaped,
             function(
                 lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
                 extensions<vectorizer-start>, loop({rotate}, licm),
@@ -170,11 +170,11 @@ impl Recipe {
                 {vectorise}, extensions<vectorizer-end>,
                 loop-load-elim, on-change(reassociate, loop(licm)),
                 on-change(loop-unroll<{unrolling};no-peeling>, instcombine, loop(licm)),
-                merge-fills, drop-unnecessary-assumes, sink,
+                merge-fills, prune-scopes, drop-unnecessary-assumes, sink,
                 simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg,
                 infer-alignment, div-rem-pairs, tailcallelim
             ),
-            constmerge, globaldce, {last}"
+            forget-unescaped, constmerge, globaldce, {last}"
         )
     }
 }

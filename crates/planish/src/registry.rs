@@ -117,6 +117,11 @@ fn passes() -> Vec<Step> {
         function("sccp", planish_ipo::propagate_constants),
         Step::module("rpo-function-attrs", planish_ipo::infer_across_functions).optimisation(),
         Step::module("deadargelim", planish_ipo::remove_dead_arguments).optimisation(),
+        Step::module("mark-unescaped", planish_ipo::mark_unescaped_variables).optimisation(),
+        Step::module("forget-unescaped", |cx: &mut ModuleContext<'_>| {
+            planish_ipo::forget_unescaped_variables(cx.module);
+            Ok(())
+        }),
         module("constmerge", planish_ipo::merge_constants),
         module("globaldce", planish_ipo::remove_dead_globals),
         module("strip-dead-prototypes", planish_ipo::remove_unused_declarations),

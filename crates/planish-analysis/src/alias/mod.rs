@@ -108,10 +108,21 @@ impl AliasAnalysis {
             (kind, ObjectKind::Foreign, Some((local, source))) if kind.is_local() => {
                 self.escapes.access_escaped_by(f, local, source).is_empty() || is_too_small()
             }
+            (ObjectKind::Global, ObjectKind::Argument | ObjectKind::Foreign, _) if is_unescaped(f, object, other) => {
+                true
+            }
             (ObjectKind::Stack | ObjectKind::Global, ..) => is_too_small(),
             _ => false,
         }
     }
+}
+
+/// Whether a variable's address cannot have got to where `other` comes from. Within a function it may come to pass through
+/// vectors and integers.
+fn is_unescaped(f: FunctionView<'_>, variable: Object, other: Object) -> bool {
+    let is_detour = |inst| matches!(f.body.opcode(inst), Opcode::ExtractElement | Opcode::IntToPtr);
+    variable.value.as_global().and_then(|id| f.module.global(id).variable()).is_some_and(|it| it.is_unescaped)
+        && !other.value.as_inst().is_some_and(is_detour)
 }
 
 /// An underlying object, and how much of it is accessed.

@@ -39,6 +39,33 @@ pub fn optimise_globals(cx: &mut ModuleContext<'_>, work: GlobalWork) -> PassRes
     crate::signatures::use_fast_calls(cx, &graph)
 }
 
+/// Tells alias analysis of the local variables that no argument, result or loaded pointer can point into. Until
+/// [`forget_unescaped_variables`], no pass may store or pass the address of one.
+pub fn mark_unescaped_variables(cx: &mut ModuleContext<'_>) -> PassResult {
+    let candidates = local_variables(cx.module);
+    if candidates.is_empty() {
+        return Ok(());
+    }
+    let usages = usage::survey(cx)?;
+    for id in candidates {
+        let is_unescaped = !usages[id].escapes && !usages[id].is_lent;
+        cx.module.global_mut(id).variable_mut().into_iter().for_each(|variable| variable.is_unescaped = is_unescaped);
+        cx.count("variables marked", is_unescaped.into());
+    }
+    Ok(())
+}
+
+/// Undoes [`mark_unescaped_variables`].
+pub fn forget_unescaped_variables(m: &mut Module) {
+    for id in m.globals().to_vec() {
+        m.global_mut(id).variable_mut().into_iter().for_each(|variable| variable.is_unescaped = false);
+    }
+}
+
+fn local_variables(m: &Module) -> Vec<GlobalId> {
+    m.globals().iter().copied().filter(|&id| is_local_variable(m, id)).collect()
+}
+
 /// Whether `id` is a variable that only this module's code can change, and that is not yet a constant.
 pub(crate) fn is_local_variable(m: &Module, id: GlobalId) -> bool {
     let global = m.global(id);

@@ -2,7 +2,9 @@
 
 use planish_analysis::FunctionView;
 use planish_analysis::fold::constant_address;
-use planish_ir::{AttrKind, GlobalFinder, GlobalId, Inst, ModRef, Opcode, Position, SecondaryMap, Type, Use, Value};
+use planish_ir::{
+    AttrKind, Call, GlobalFinder, GlobalId, Inst, ModRef, Opcode, Position, SecondaryMap, Type, Use, Value,
+};
 use planish_pass::{ModuleContext, PassResult};
 use smallvec::SmallVec;
 
@@ -25,6 +27,8 @@ pub(super) struct Usage {
     pub access: ModRef,
     /// Whether its address goes anywhere but to accesses.
     pub escapes: bool,
+    /// Whether a call that does not keep its address may hand that to this module's code.
+    pub is_lent: bool,
     /// Whether it has uses that `accesses` does not list.
     pub has_other_uses: bool,
     /// In module order.
@@ -33,6 +37,7 @@ pub(super) struct Usage {
 
 enum Found {
     Escape,
+    Loan,
     Other(ModRef),
     Plain(Access),
 }
@@ -45,6 +50,7 @@ pub(super) fn survey(cx: &mut ModuleContext<'_>) -> PassResult<SecondaryMap<Glob
         let usage = &mut usages[id];
         match found {
             Found::Escape => usage.escapes = true,
+            Found::Loan => usage.is_lent = true,
             Found::Other(access) => (usage.access, usage.has_other_uses) = (usage.access | access, true),
             Found::Plain(access) => {
                 usage.access |= if access.is_store { ModRef::WRITE } else { ModRef::READ };
@@ -100,6 +106,10 @@ fn follow(f: FunctionView<'_>, id: GlobalId, first: Use, uses: &mut Vec<(GlobalI
             uses.push((id, Found::Plain(Access { function: f.id, inst, ty, is_store, offset })));
         } else {
             uses.push((id, Found::Other(effect.access)));
+            let stays_outside = |call: Call<'_>| {
+                call.has(AttrKind::NoCallback) && call.function.is_some_and(|it| f.module.global(it).is_declaration())
+            };
+            uses.extend(f.body.call(f.module, inst).filter(|&call| !stays_outside(call)).map(|_| (id, Found::Loan)));
         }
     }
 }

@@ -7,7 +7,7 @@ use planish_pass::{ModuleContext, PassResult};
 use rustc_hash::FxHashMap;
 
 use super::usage::{self, Access, Usage};
-use super::{is_local_variable, split};
+use super::{local_variables, split};
 
 /// A variable with more stores stays a global, as each load is compared with each.
 const MAX_LOCALISED_STORES: usize = 16;
@@ -15,7 +15,7 @@ const MAX_LOCALISED_STORES: usize = 16;
 /// Makes a constant of a variable that never changes, drops the stores to one that is never read, splits an aggregate
 /// into its parts, and moves a scalar onto the stack of its only user. Says whether any was split.
 pub(super) fn simplify(cx: &mut ModuleContext<'_>) -> PassResult<bool> {
-    let candidates = Vec::from_iter(cx.module.globals().iter().copied().filter(|&id| is_local_variable(cx.module, id)));
+    let candidates = local_variables(cx.module);
     if candidates.is_empty() {
         return Ok(false);
     }

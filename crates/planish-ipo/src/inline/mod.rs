@@ -6,6 +6,7 @@ mod cost;
 mod exceptions;
 mod frequency;
 mod metadata;
+mod refusal;
 mod scopes;
 mod splice;
 
@@ -20,6 +21,7 @@ use planish_ir::{
     SecondaryMap, Value,
 };
 use planish_pass::{CallGraphContext, CallGraphPass, CallGraphVisitor, PassResult, RemarkKind};
+use refusal::Refusal;
 pub use scopes::prune_scopes;
 use smallvec::SmallVec;
 
@@ -141,13 +143,9 @@ impl Walk {
         let Some(callee) = self.callee_of(cx, site.call) else { return };
         let caller = FunctionView::new(m, cx.function.id, cx.function.body);
         let name = |id| format!("'{}'", m.name_of(id));
-        let verdict = if !splice::is_possible(caller, site.call, callee) {
-            Err("the form of the call does not allow it")
-        } else if !self.is_worthwhile(caller, site, callee, &mut scratch.cost) {
-            Err("it is too costly, or is not to be inlined")
-        } else {
-            scratch.compatibility.merge(m, cx.function.attributes(), callee).ok_or("their attributes conflict")
-        };
+        let verdict = self
+            .judge(caller, site, callee, &mut scratch.cost)
+            .and_then(|()| scratch.compatibility.merge(m, cx.function.attributes(), callee).ok_or(Refusal::Conflict));
         let merged = match verdict {
             Ok(merged) => merged,
             Err(reason) => {
@@ -176,31 +174,30 @@ impl Walk {
         self.copied[callee.id.index()].load(Ordering::Relaxed)
     }
 
-    fn is_worthwhile(
+    fn judge(
         &self,
         caller: FunctionView<'_>,
         site: Site,
         callee: Callee<'_>,
         cost: &mut cost::Estimator,
-    ) -> bool {
-        let m = caller.module;
-        let Some(call) = caller.body.call(m, site.call) else { return false };
-        let (kinds, own_kinds) =
-            (call.kinds(Position::Function), m.attr_data(call.site.attributes).kinds(Position::Function));
-        if kinds.has(AttrKind::AlwaysInline) && !own_kinds.has(AttrKind::NoInline) {
-            return true;
+    ) -> Result<(), Refusal> {
+        let (m, unless) = (caller.module, |is_refused: bool, refusal| if is_refused { Err(refusal) } else { Ok(()) });
+        let call = caller.body.call(m, site.call).filter(|_| splice::is_possible(caller, site.call, callee));
+        let call = call.ok_or(Refusal::Form)?;
+        let kinds = call.kinds(Position::Function);
+        if kinds.has(AttrKind::AlwaysInline) && !m.attr_data(call.site.attributes).has(AttrKind::NoInline) {
+            return Ok(());
         }
+        let is_forbidden = kinds.has_any(AttrKinds::of(&[AttrKind::NoInline, AttrKind::OptimizeNone]))
+            || caller.kinds(Position::Function).has(AttrKind::OptimizeNone);
+        unless(is_forbidden, Refusal::Forbidden)?;
+        unless(m.is_interposable(callee.id), Refusal::Interposable)?;
+        unless(callee.summary.has_dynamic_alloca, Refusal::Stack)?;
+        let threshold = self.threshold_for(caller, site, callee, kinds).ok_or(Refusal::NotMandatory)?;
+        let too_costly = Refusal::Cost { threshold, is_cold: site.frequency.is_cold() };
+        unless(!cost.is_within(caller, site.call, callee, threshold), too_costly)?;
         let is_recursive = || caller.body.all_insts().any(|inst| caller.body.direct_callee(m, inst) == Some(caller.id));
-        if kinds.has_any(AttrKinds::of(&[AttrKind::NoInline, AttrKind::OptimizeNone]))
-            || caller.kinds(Position::Function).has(AttrKind::OptimizeNone)
-            || callee.summary.has_dynamic_alloca
-            || m.is_interposable(callee.id)
-        {
-            return false;
-        }
-        self.threshold_for(caller, site, callee, kinds)
-            .is_some_and(|limit| cost.is_within(caller, site.call, callee, limit))
-            && !(callee.summary.frame_size > Some(RECURSIVE_FRAME_GROWTH) && is_recursive())
+        unless(callee.summary.frame_size > Some(RECURSIVE_FRAME_GROWTH) && is_recursive(), Refusal::Stack)
     }
 
     fn threshold_for(&self, caller: FunctionView<'_>, site: Site, callee: Callee<'_>, kinds: AttrKinds) -> Option<i32> {

@@ -1,7 +1,7 @@
 //! Alias scopes, which keep what a `noalias` parameter said once its function is inlined.
 //!
 //! Scopes are renewed at every further inlining, so they are made only where they tell something that is not plain
-//! without them, and are dropped as soon as they no longer do.
+//! without them.
 
 use planish_analysis::{AliasAnalysis, Extent, FunctionView, ObjectKind};
 use planish_ir::{

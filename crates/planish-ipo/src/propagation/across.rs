@@ -20,9 +20,12 @@ use crate::signatures::SPECIAL;
 /// Fewer functions than this are not worth waking another thread for.
 const BATCH: usize = 32;
 
-/// Propagates constants through the whole module. `clean_up` is pipeline text, which runs on each function that changes.
+/// Propagates constants through the whole module.
+///
+/// `clean_up` is pipeline text for a module whose functions are already simplified. It runs on each one that changes, and
+/// those that can learn nothing from others are passed over.
 pub fn propagate_across_functions(cx: &mut ModuleContext<'_>, clean_up: Option<&str>) -> PassResult {
-    let mut network = Network::new(cx.module);
+    let mut network = Network::new(cx.module, clean_up.is_none());
     while network.run_round(cx.module) {}
     let Network { shared, solvers, .. } = network;
     for id in cx.module.globals().to_vec() {
@@ -51,7 +54,7 @@ struct Network {
 }
 
 impl Network {
-    fn new(m: &Module) -> Network {
+    fn new(m: &Module, solves_all: bool) -> Network {
         const OPAQUE: AttrKinds =
             AttrKinds::of(&[AttrKind::Naked, AttrKind::OptimizeNone, AttrKind::PresplitCoroutine]);
         let (graph, mut network) = (CallGraph::new(m), Network::default());
@@ -75,7 +78,7 @@ impl Network {
         for (id, body) in m.defined_functions().filter_map(|id| Some((id, m.body(id)?))) {
             let is_followed =
                 |&id: &GlobalId| network.shared.facts[id] != Fact::Varying || network.shared.awaits_calls.contains(id);
-            if body.last_block() != Block::ENTRY || is_followed(&id) || graph.mentions(id).iter().any(is_followed) {
+            if solves_all || is_followed(&id) || graph.mentions(id).iter().any(is_followed) {
                 network.add_solver(m, id, body);
             }
         }

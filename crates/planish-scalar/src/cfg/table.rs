@@ -25,7 +25,9 @@ fn last_edge(body: &Body, block: Block, index: usize) -> (Block, usize) {
 /// Whether a constant can be in a read-only global without needing code to compute it.
 fn can_tabulate(m: &Module, value: Value) -> bool {
     if let Some(global) = value.as_global().map(|id| m.global(id)) {
-        return global.thread_local == ThreadLocal::No && global.dll_storage != DllStorage::Import;
+        return global.thread_local == ThreadLocal::No
+            && global.dll_storage != DllStorage::Import
+            && global.variable().is_none_or(|variable| !variable.is_unescaped);
     }
     match m.as_expr(value) {
         Some(expr) => {
