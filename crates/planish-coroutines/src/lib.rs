@@ -14,6 +14,7 @@
 #![warn(missing_docs)]
 
 mod clean_up;
+mod contents;
 mod early;
 mod elide;
 mod frame;

@@ -60,7 +60,11 @@ pub(super) fn survey(cx: &mut ModuleContext<'_>) -> PassResult<SecondaryMap<Glob
     };
     let personality = |id| m.body(id).and_then(|body| body.personality);
     for constant in m.globals().iter().flat_map(|&id| m.global(id).constants().chain(personality(id))) {
-        finder.find(m, constant, &mut |id| is_local_variable(m, id).then(|| note(id, Found::Escape)).unwrap_or(()));
+        finder.find(m, constant, &mut |id| {
+            if is_local_variable(m, id) {
+                note(id, Found::Escape);
+            }
+        });
     }
     in_code.into_iter().flat_map(|(_, uses)| uses).for_each(|(id, found)| note(id, found));
     Ok(usages)

@@ -2,7 +2,6 @@
 
 use planish_analysis::{Analyses, Analysis, ColdBlocks, Loop, LoopForest};
 use planish_ir::{Block, Body, Dominators, Edge, Module, SecondaryMap};
-use smallvec::SmallVec;
 
 /// The trips that a loop with one exit is taken to make, and the fewest for one with many.
 const TRIPS: f32 = 32.0;
@@ -60,7 +59,7 @@ impl Frequencies {
                 per_exit[this] = runs[block] / ways_out;
                 runs[block] = (runs[block] * (TRIPS / ways_out).max(FEWEST_TRIPS)).min(Frequency::MOST);
             }
-            let weights = body.branch_weights(m, body.terminator(block)).unwrap_or_else(SmallVec::new);
+            let weights = body.branch_weights(m, body.terminator(block)).unwrap_or_default();
             let weight = |index: usize| weights.get(index).map_or(1.0, |&weight| weight.max(1) as f32);
             let staying = warm_edges(block).filter(|(_, to)| left_by(block, to).is_none());
             let share = runs[block] / staying.map(|(index, _)| weight(index)).sum::<f32>().max(1.0);
