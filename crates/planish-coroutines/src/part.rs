@@ -22,7 +22,7 @@ pub(crate) struct Part {
 }
 
 /// What `llvm.coro.suspend` gives where the coroutine has stopped.
-const STOPPED: i128 = -1;
+pub(crate) const STOPPED: i128 = -1;
 
 /// The type of the number, in a frame, of the suspension at which its coroutine is.
 pub(crate) fn state_type(suspensions: usize) -> Type {

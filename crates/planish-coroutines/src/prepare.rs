@@ -2,13 +2,14 @@
 
 use planish_analysis::{FunctionView, LoopForest};
 use planish_ir::{
-    Align, Attr, AttrKind, Block, Body, CallSite, Dominators, EntityRef, GlobalId, Inst, Intrinsic, Module, Opcode,
-    Operation, Position, Type, Use, Value,
+    Align, Attr, AttrKind, Block, Body, CallSite, Dominators, EntityRef, EntitySet, GlobalId, Inst, Intrinsic, Module,
+    Opcode, Operation, Position, Type, Use, Value,
 };
 
 use crate::coroutine_calls;
 use crate::header::{self, Resumer};
-use crate::shape::Shape;
+use crate::part::{STOPPED, way_on};
+use crate::shape::{Shape, Suspension, users_calling};
 
 /// A coroutine whose entry block holds only its fixed allocas. A jump follows its call of `llvm.coro.begin` and each of its
 /// suspensions, whose target starts with a phi that stands for the suspension's outcome.
@@ -17,6 +18,8 @@ pub(crate) struct Prepared {
     pub shape: Shape,
     /// The calls by which a suspension hands control to another coroutine.
     pub transfers: Vec<Inst>,
+    /// The blocks in which the frame may have been freed, by this thread or by one that has resumed the coroutine.
+    pub frameless: EntitySet<Block>,
 }
 
 impl Prepared {
@@ -41,8 +44,27 @@ impl Prepared {
             body.replace_uses_if(suspension.call, outcome.into(), |_, _| true);
         }
         body.split_block(after(&body, shape.begin));
-        Prepared { body, shape, transfers }
+        Prepared { frameless: frameless_blocks(m, &body, &shape), body, shape, transfers }
     }
+}
+
+fn frameless_blocks(m: &Module, body: &Body, shape: &Shape) -> EntitySet<Block> {
+    let on_stopping = |suspension: &Suspension| {
+        let rest = body.successor(body.block_of(suspension.call), 0);
+        way_on(m, body, rest, m.int_of(Type::I8, STOPPED)).map_or(rest, |edge| edge.block)
+    };
+    let frees = users_calling(m, body, shape.id, Intrinsic::CoroFree).into_iter().map(|free| body.block_of(free));
+    let (mut blocks, mut pending) =
+        (EntitySet::new(), Vec::from_iter(shape.suspensions.iter().map(on_stopping).chain(frees)));
+    while let Some(block) = pending.pop() {
+        if blocks.insert(block) {
+            pending.extend(body.successors(block).iter().map(|edge| edge.block));
+        }
+    }
+    for suspension in shape.suspensions.iter().filter(|it| body.block_of(it.save) != body.block_of(it.call)) {
+        blocks.insert(body.block_of(suspension.call));
+    }
+    blocks
 }
 
 /// The instruction that follows one that is no terminator.

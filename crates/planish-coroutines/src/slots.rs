@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::Refusal;
 use crate::part::{is_unwinding, way_on};
-use crate::shape::Shape;
+use crate::prepare::Prepared;
 
 /// What an instruction does to the alloca in question, or to the coroutine.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,11 +51,15 @@ struct Search<'a> {
     work_left: usize,
 }
 
-/// How often the searches for all allocas together may visit each block.
-const VISITS_PER_BLOCK: usize = 256;
+/// How often the searches for all allocas together may visit each block. After that, whatever may go in the frame does.
+const VISITS_PER_BLOCK: usize = 64;
 
 /// The allocas whose contents or addresses matter across a suspension, the promise aside.
-pub(crate) fn find_slots(f: FunctionView<'_>, shape: &Shape, spilled: &EntitySet<Inst>) -> Result<Vec<Inst>, Refusal> {
+pub(crate) fn find_slots(
+    f: FunctionView<'_>,
+    whole: &Prepared,
+    spilled: &EntitySet<Inst>,
+) -> Result<Vec<Inst>, Refusal> {
     let (m, body) = (f.module, f.body);
     let mut search = Search { f, stops: SecondaryMap::new(), work_left: VISITS_PER_BLOCK * body.block_count() };
     for (call, intrinsic) in crate::coroutine_calls(m, body).into_iter().rev() {
@@ -68,12 +72,14 @@ pub(crate) fn find_slots(f: FunctionView<'_>, shape: &Shape, spilled: &EntitySet
         }
     }
     let mut slots = Vec::new();
-    for alloca in body.all_insts().filter(|&inst| body.opcode(inst) == Opcode::Alloca && Some(inst) != shape.promise) {
+    for alloca in
+        body.all_insts().filter(|&inst| body.opcode(inst) == Opcode::Alloca && Some(inst) != whole.shape.promise)
+    {
         let uses = Uses::of(f, alloca, spilled);
         if body.block_of(alloca) != Block::ENTRY || f.object_size(alloca.into()).is_none() {
             (!uses.is_spilled).then_some(()).ok_or("an alloca without a fixed size lives across a suspension")?;
         } else if body.attached(m, alloca, MdKind::CORO_OUTSIDE_FRAME).is_none()
-            && (uses.is_spilled || search.crosses(&uses))
+            && (uses.is_spilled || search.crosses(&uses, &whole.frameless))
         {
             (!body.operation(alloca).allocation().swift_error).then_some(()).ok_or("it has a swifterror alloca")?;
             slots.push(alloca);
@@ -135,13 +141,14 @@ impl Uses {
 
 impl Search<'_> {
     /// Whether some path from a use of an alloca shows that it must outlast a suspension.
-    fn crosses(&mut self, uses: &Uses) -> bool {
+    fn crosses(&mut self, uses: &Uses, frameless: &EntitySet<Block>) -> bool {
         let body = self.f.body;
+        let is_safe_in_frame = uses.escapes || !uses.events.keys().any(|&block| frameless.contains(block));
         let mut pending = Vec::from_iter(uses.events.keys().map(|&block| (block, None)));
+        pending.sort_unstable_by_key(|start| start.0);
         let mut seen = FxHashSet::default();
         while let Some((block, state)) = pending.pop() {
-            // What escapes is safe in the frame, so the search for it may be cut short.
-            if uses.escapes && self.work_left == 0 {
+            if is_safe_in_frame && self.work_left == 0 {
                 return true;
             }
             self.work_left = self.work_left.saturating_sub(1);

@@ -1,19 +1,25 @@
 //! The values that a resumer needs from before a suspension.
 //!
 //! Each is stored in the frame where it is defined, and loaded at the landings that lead to its uses. So nothing new
-//! touches the frame on the way into a suspension, where another thread may already have freed it.
+//! touches the frame on the way into a suspension, where another thread may already have freed it. A value that many
+//! landings lead to is loaded in the blocks that use it instead, if the frame is sure to be there.
 
-use planish_ir::{Block, Body, Inst, Intrinsic, Module, Opcode, SecondaryMap, SsaUpdater, Use};
+use planish_ir::{Block, Body, EntitySet, Inst, Intrinsic, Module, Opcode, SecondaryMap, SsaUpdater, Use};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Refusal;
 use crate::frame::Frame;
 use crate::part::Part;
 
-/// A value, and the landings of one resumer at which it must be loaded.
+/// The most landings at which one value is loaded, where there is a choice.
+const MAX_LANDINGS: usize = 8;
+
+/// A value that one resumer must load.
 pub(crate) struct Reload {
     pub value: Inst,
-    landings: SmallVec<[Block; 2]>,
+    /// Where it is loaded, or `None` if that is at its uses.
+    landings: Option<SmallVec<[Block; 2]>>,
 }
 
 /// The uses of a value that its definition in this part does not plainly reach.
@@ -23,7 +29,7 @@ fn distant_uses(part: &Part, value: Inst) -> impl Iterator<Item = Use> + '_ {
 }
 
 /// Finds what one resumer must load.
-pub(crate) fn find_reloads(m: &Module, part: &Part) -> Result<Vec<Reload>, Refusal> {
+pub(crate) fn find_reloads(m: &Module, part: &Part, frameless: &EntitySet<Block>) -> Result<Vec<Reload>, Refusal> {
     let body = &part.body;
     // What the entry block holds is made anew in each part, and these two become constants.
     let is_carried = |&inst: &Inst| {
@@ -35,17 +41,24 @@ pub(crate) fn find_reloads(m: &Module, part: &Part) -> Result<Vec<Reload>, Refus
     for value in body.arguments().chain(body.all_insts().filter(is_carried)) {
         let (home, mut landings) = (body.block_of(value), SmallVec::new());
         pending.extend(distant_uses(part, value).map(|one| body.use_block(one)));
+        let has_choice =
+            pending.iter().all(|&block| !frameless.contains(block) && body.insertion_point(block).is_some());
         while let Some(block) = pending.pop() {
             if block == home || searched_for[block].replace(value) == Some(value) {
                 continue;
             }
             match part.landings.contains(block) {
+                true if has_choice && landings.len() == MAX_LANDINGS => {
+                    pending.clear();
+                    landings.push(block);
+                }
                 true => landings.push(block),
                 false => pending.extend(body.predecessors(block).iter().map(|edge| edge.block)),
             }
         }
         if !landings.is_empty() {
             check_storable(m, body, value)?;
+            let landings = Some(landings).filter(|all| !has_choice || all.len() <= MAX_LANDINGS);
             reloads.push(Reload { value, landings });
         }
     }
@@ -69,6 +82,19 @@ pub(crate) fn insert_reloads(m: &Module, part: &mut Part, reloads: &[Reload], fr
     for &Reload { value, ref landings } in reloads {
         let (uses, is_defined_here) = (Vec::from_iter(distant_uses(part, value)), part.runs(value));
         let body = &mut part.body;
+        let Some(landings) = landings else {
+            let mut loads = FxHashMap::default();
+            for one in uses {
+                let block = body.use_block(one);
+                let load = |&block: &Block| {
+                    let start = body.insertion_point(block).expect("a block with a catchswitch leaves no choice");
+                    frame.reload(&mut body.before(m, start), part.frame.into(), value)
+                };
+                let loaded = *loads.entry(block).or_insert_with_key(load);
+                body.set_operand(one.user, one.index, loaded);
+            }
+            continue;
+        };
         updater.reset(body.ty(value), body.name(value));
         if is_defined_here && body.argument_index(value).is_none() {
             updater.define(body.block_of(value), value.into());

@@ -86,13 +86,13 @@ impl Plan {
             // A frame on the stack would be freed by a coroutine that runs to its end.
             may_elide &= !drop_frees(m, &mut part) || resumer != Resumer::Resume;
             whole.shape.suspensions.iter().for_each(|it| part.body.set_operand(it.call, 1, m.zero(Type::TOKEN)));
-            let reloads = spills::find_reloads(m, &part)?;
+            let reloads = spills::find_reloads(m, &part, &whole.frameless)?;
             reloads.iter().for_each(|reload| _ = is_spilled.insert(reload.value));
             resumers.push((global, part, reloads));
         }
         let spilled = Vec::from_iter(is_spilled.iter());
         let f = FunctionView::new(m, id, &whole.body);
-        let mut slots = slots::find_slots(f, &whole.shape, &is_spilled)?;
+        let mut slots = slots::find_slots(f, &whole, &is_spilled)?;
         let frame = Frame::new(f, &whole.shape, &slots, &spilled);
         slots.extend(whole.shape.promise);
         Ok(Some(Plan { whole, resumers, contents: Contents { frame, slots, spilled } }))

@@ -123,6 +123,21 @@ static Task many(long count) {
 
 static Task tree(int depth) { co_return depth ? co_await tree(depth - 1) * 2 + co_await tree(depth - 1) : 1; }
 
+// Whether each of these suspends is not known, so every one of them leads to the last use of `first`.
+struct Sometimes {
+    long value;
+    bool await_ready() { return value % 3 == 0; }
+    bool await_suspend(std::coroutine_handle<> own) { return own.resume(), true; }
+    long await_resume() { return value; }
+};
+
+__attribute__((noinline)) static Task long_lived(long seed) {
+    long first = co_await Sometimes{seed} * 7, sum = 0;
+#define TWICE(code) code code
+    TWICE(TWICE(TWICE(TWICE(sum += co_await Sometimes{++seed};))))
+    co_return first * 1000 + sum;
+}
+
 static Task recovers() {
     long result = 0;
     try {
@@ -191,7 +206,8 @@ static void generators() {
 int main() {
     generators();
     std::printf("%ld %ld\n", many(400000).run(), tree(6).run());
-    std::printf("%ld\n", recovers().run());
+    volatile long seed = 4;
+    std::printf("%ld %ld\n", recovers().run(), long_lived(seed).run());
     for (auto first : {Maybe::Park, Maybe::Decline, Maybe::ResumeInside})
         for (auto second : {Maybe::Park, Maybe::Decline, Maybe::ResumeInside}) {
             detached(first, second);
