@@ -1,7 +1,7 @@
 //! `alloca-hoisting`: allocas of a constant size move to the entry, where they can become registers or part of the frame.
 
 use planish_analysis::FunctionView;
-use planish_ir::{Block, Body, Dominators, Inst, Opcode};
+use planish_ir::{Block, Body, CaptureParts, Dominators, Inst, Opcode};
 use planish_pass::FunctionContext;
 
 /// Hoists every alloca of a constant size, but for one that runs again while its earlier memory may still be used.
@@ -38,6 +38,6 @@ fn blocks_that_may_repeat(body: &Body, dominators: &Dominators) -> Vec<bool> {
 
 /// Whether no pointer to the memory can be left when the alloca runs again.
 fn ends_with_its_trip(f: FunctionView<'_>, alloca: Inst) -> bool {
-    let is_local = |user, captured: planish_ir::CaptureParts| captured.is_empty() && f.body.opcode(user) != Opcode::Phi;
+    let is_local = |user, captured: CaptureParts| captured.is_empty() && f.body.opcode(user) != Opcode::Phi;
     f.for_each_pointer_use(alloca, |one, effect| is_local(one.user, effect.captured).then_some(())).is_some()
 }

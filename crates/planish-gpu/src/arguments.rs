@@ -1,10 +1,10 @@
 //! `nvptx-lower-args`: the pointers that CUDA hands to a kernel point to global memory.
 
 use planish_analysis::FunctionView;
-use planish_ir::{AttrKind, Block, Body, Inst, Module, Opcode, Position, Type};
+use planish_ir::{AttrKind, Block, Inst, ModRef, Opcode, Position, Type};
 use planish_pass::FunctionContext;
 
-use crate::spaces::{GLOBAL, is_kernel};
+use crate::spaces::{GLOBAL, cast_and_back, is_kernel};
 
 /// Casts a kernel's pointer arguments, and the pointers in its `byval` arguments, to global memory and back, from which
 /// [`infer_address_spaces`](crate::infer_address_spaces) goes on.
@@ -31,7 +31,11 @@ pub fn mark_global_arguments(cx: &mut FunctionContext<'_>) {
         next += 1;
     }
     given.retain(|&value| f.body.ty(value) == Type::PTR && f.body.has_uses(value));
-    given.into_iter().for_each(|pointer| mark(m, cx.body, pointer));
+    let start = f.body.insts(Block::ENTRY).find(|&inst| !f.is_static_alloca(inst));
+    for pointer in given {
+        let next = if cx.body.argument_index(pointer).is_some() { start } else { cx.body.next_inst(pointer) };
+        cast_and_back(m, cx.body, pointer, GLOBAL, next.expect("a block has a terminator"));
+    }
 }
 
 /// The loads from a `byval` argument, unless the kernel may store pointers of its own there.
@@ -44,25 +48,10 @@ fn loads_of_unchanged(f: FunctionView<'_>, argument: Inst) -> Option<Vec<Inst>> 
                 Opcode::Load => loads.push(one.user),
                 Opcode::GetElementPtr | Opcode::AddrSpaceCast => pending.push(one.user),
                 _ if effect.is_passed_on || !effect.captured.is_empty() => return None,
-                _ if effect.access.contains(planish_ir::ModRef::WRITE) => return None,
+                _ if effect.access.contains(ModRef::WRITE) => return None,
                 _ => {}
             }
         }
     }
     Some(loads)
-}
-
-fn mark(m: &Module, body: &mut Body, pointer: Inst) {
-    let next = match body.argument_index(pointer) {
-        Some(_) => body.insts(Block::ENTRY).find(|&inst| !is_fixed_alloca(body, inst)),
-        None => body.next_inst(pointer),
-    };
-    let mut builder = body.before(m, next.expect("a block has a terminator"));
-    let global = builder.cast(Opcode::AddrSpaceCast, pointer.into(), Type::pointer(GLOBAL));
-    let generic = builder.cast(Opcode::AddrSpaceCast, global, Type::PTR);
-    body.replace_uses_if(pointer, generic, |_, one| global != one.user);
-}
-
-fn is_fixed_alloca(body: &Body, inst: Inst) -> bool {
-    body.opcode(inst) == Opcode::Alloca && body.operand(inst, 0).is_constant()
 }

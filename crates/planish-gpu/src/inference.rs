@@ -4,13 +4,15 @@
 //! Users that can take any space then look through the casts, and the casts that nothing else needs are erased.
 
 use planish_analysis::{FunctionView, Transfer};
-use planish_ir::{Body, CallSite, Inst, Intrinsic, Module, Opcode, Operation, Type, Value};
+use planish_ir::{Body, CallSite, GlobalId, Inst, Module, Opcode, Operation, Type, Value};
 use planish_pass::FunctionContext;
 use planish_scalar::dead_code::erase_if_dead;
 use smallvec::SmallVec;
 
 use crate::origins::{Origin, Sources, find_origins, pointer_inputs};
-use crate::spaces::{CONSTANT, GENERIC, GLOBAL, LOCAL, SHARED, is_nvptx, nvvm_intrinsic, pointer_position};
+use crate::spaces::{
+    CONSTANT, GENERIC, GLOBAL, LOCAL, SHARED, cast_and_back, is_nvptx, nvvm_intrinsic, pointer_position,
+};
 
 /// Makes accesses use pointers to global, shared, constant or local memory where all that they may touch lies there.
 pub fn infer_address_spaces(cx: &mut FunctionContext<'_>) {
@@ -27,7 +29,7 @@ pub fn infer_address_spaces(cx: &mut FunctionContext<'_>) {
     let origins = find_origins(body, &Spaces { m, body });
     let inferred = |inst| if let Origin::Only(space) = origins[inst] { Some((inst, space)) } else { None };
     let derived: Vec<(Inst, u32)> = body.all_insts().filter_map(inferred).collect();
-    let twins: Vec<Inst> = derived.into_iter().map(|(inst, space)| make_twin(m, body, inst, space)).collect();
+    let twins = make_twins(m, body, &derived);
     twins.into_iter().for_each(|twin| narrow_inputs(m, body, twin));
 
     for inst in body.all_insts().collect::<Vec<_>>() {
@@ -98,23 +100,27 @@ fn cast_allocas(m: &Module, body: &mut Body) {
     for alloca in body.all_insts().filter(is_generic_alloca).collect::<Vec<_>>().into_iter().rev() {
         let next = body.next_inst(alloca).expect("a block has a terminator");
         let next = place.filter(|_| body.opcode(next) == Opcode::Alloca && body.ty(next) == Type::PTR).unwrap_or(next);
-        let mut builder = body.before(m, next);
-        let local = builder.cast(Opcode::AddrSpaceCast, alloca.into(), Type::pointer(LOCAL));
-        let generic = builder.cast(Opcode::AddrSpaceCast, local, Type::PTR);
-        body.replace_uses_if(alloca, generic, |_, one| local != one.user);
-        place = local.as_inst();
+        place = cast_and_back(m, body, alloca, LOCAL, next);
     }
 }
 
-/// Replaces `inst` with a cast of a copy that gives a pointer to `space`. The copy still has generic operands.
-fn make_twin(m: &Module, body: &mut Body, inst: Inst, space: u32) -> Inst {
-    let block = body.block_of(inst);
-    let twin = body.duplicate(inst, block, Some(inst), |operand| operand);
-    body.set_operation(twin, retyped(body.operation(inst), Type::pointer(space)));
-    let next = if body.opcode(inst) == Opcode::Phi { body.first_non_phi(block) } else { inst };
-    let generic = body.before(m, next).cast(Opcode::AddrSpaceCast, twin.into(), Type::PTR);
-    body.replace(inst, generic);
-    twin
+/// Replaces each instruction with a cast of a copy that gives a pointer to its space. The copies still have generic
+/// operands.
+fn make_twins(m: &Module, body: &mut Body, derived: &[(Inst, u32)]) -> Vec<Inst> {
+    // The instructions come in order, so the end of each block's phis is looked for once.
+    let mut after_phis: Option<Inst> = None;
+    let make_twin = |&(inst, space): &(Inst, u32)| {
+        let (block, is_phi) = (body.block_of(inst), body.opcode(inst) == Opcode::Phi);
+        let twin = body.duplicate(inst, block, Some(inst), |operand| operand);
+        body.set_operation(twin, retyped(body.operation(inst), Type::pointer(space)));
+        let known = after_phis.filter(|&place| body.block_of(place) == block);
+        let next = if is_phi { known.unwrap_or_else(|| body.first_non_phi(block)) } else { inst };
+        let generic = body.before(m, next).cast(Opcode::AddrSpaceCast, twin.into(), Type::PTR);
+        after_phis = generic.as_inst().filter(|_| is_phi);
+        body.replace(inst, generic);
+        twin
+    };
+    derived.iter().map(make_twin).collect()
 }
 
 fn narrow_inputs(m: &Module, body: &mut Body, twin: Inst) {
@@ -128,7 +134,7 @@ fn narrow_inputs(m: &Module, body: &mut Body, twin: Inst) {
     }
 }
 
-fn narrow_user(m: &Module, id: planish_ir::GlobalId, body: &mut Body, inst: Inst) {
+fn narrow_user(m: &Module, id: GlobalId, body: &mut Body, inst: Inst) {
     let operation = body.operation(inst);
     let operand = |index| specific(m, body, body.operand(inst, index));
     match operation.opcode {
@@ -174,7 +180,7 @@ fn narrow_transfer(m: &Module, body: &mut Body, inst: Inst, transfer: Transfer) 
         false => &[Transfer::TARGET, Transfer::SOURCE, Transfer::LENGTH],
     };
     let types: SmallVec<[Type; 3]> = overloaded.iter().map(|&index| body.type_of(m, operands[index])).collect();
-    let intrinsic: Intrinsic = body.intrinsic(m, inst).unwrap_or(transfer.intrinsic);
+    let intrinsic = body.intrinsic(m, inst).unwrap_or(transfer.intrinsic);
     let (callee, function_type) = m.intrinsic(intrinsic, &types);
     operands[0] = callee.into();
     let operation = body.operation(inst);

@@ -16,6 +16,7 @@ mod libdevice;
 mod origins;
 mod ranges;
 mod reflect;
+mod rolled_loops;
 mod spaces;
 mod vectorise;
 
@@ -30,4 +31,5 @@ pub use invariant_loads::tag_invariant_loads;
 pub use libdevice::{LibdeviceNeeds, awaits_inlining};
 pub use ranges::bound_special_registers;
 pub use reflect::Reflect;
+pub use rolled_loops::keep_loops_rolled;
 pub use vectorise::vectorise_accesses;

@@ -77,7 +77,7 @@ fn preparation(target: &Nvptx, level: OptLevel, m: &Module) -> String {
         OptLevel::O0 => format!("{reflect}, nvptx-lower-aggr-copies"),
         _ => format!(
             "{reflect}, {inline} alloca-hoisting, sroa, nvptx-lower-args, nvptx-lower-aggr-copies, infer-address-spaces,
-             nvptx-tag-invariant-loads, separate-const-offset-from-gep, load-store-vectorizer"
+             nvptx-tag-invariant-loads, separate-const-offset-from-gep, load-store-vectorizer, nvptx-keep-loops-rolled"
         ),
     }
 }

@@ -103,6 +103,7 @@ fn passes() -> Vec<Step> {
         function("infer-address-spaces", planish_gpu::infer_address_spaces),
         function("separate-const-offset-from-gep", planish_gpu::share_addresses),
         function("nvptx-tag-invariant-loads", planish_gpu::tag_invariant_loads),
+        function("nvptx-keep-loops-rolled", planish_gpu::keep_loops_rolled),
         function("load-store-vectorizer", planish_gpu::vectorise_accesses),
         Step::function("nvptx-lower-aggr-copies", infallible(planish_gpu::lower_copies)),
         Step::function("nvptx-split-bb-at-barrier", infallible(planish_gpu::split_at_barriers)),

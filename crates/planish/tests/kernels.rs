@@ -109,3 +109,25 @@ fn a_libdevice_that_cannot_be_used_is_named() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn quotients_by_powers_of_two_and_lone_remainders_round_towards_zero() -> Result<()> {
+    const KERNEL: &str = "
+        define ptx_kernel void @divide(i32 %x, i32 %y, ptr %out) {
+          %quarter = sdiv i32 %x, 4
+          %rest = srem i32 %x, 1073741824
+          %lone = srem i32 %x, %y
+          %first = insertvalue [3 x i32] poison, i32 %quarter, 0
+          %second = insertvalue [3 x i32] %first, i32 %rest, 1
+          %all = insertvalue [3 x i32] %second, i32 %lone, 2
+          store [3 x i32] %all, ptr %out
+          ret void
+        }";
+    let ptx = planish("llc").input(KERNEL).run_text()?;
+    assert!(ptx.contains("rem.s32") && !ptx.contains("div."), "{ptx}");
+    let program = Program::parse(&ptx)?;
+    for x in [i32::MIN, -5, -4, -1, 0, 7, i32::MAX] {
+        Case::new("divide", 1, 1).value(x).value(-3).output(&[x / 4, x % (1 << 30), x % -3]).interpret(&program)?;
+    }
+    Ok(())
+}

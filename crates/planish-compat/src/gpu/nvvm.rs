@@ -1,7 +1,7 @@
 //! NVPTX's intrinsics that have become plain IR, or have other names now.
 
 use planish_ir::{
-    Align, AttrList, Builder, Flags, GlobalId, Intrinsic, MdKind, Module, Opcode, Predicate, Type, Value,
+    Align, AttrList, Builder, Flags, GlobalId, Intrinsic, MdKind, Module, Opcode, Position, Predicate, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -68,7 +68,7 @@ fn successor_of(name: &str) -> Option<Successor> {
 
 pub(super) fn retire(rewrites: &mut Rewrites, m: &mut Module, id: GlobalId) {
     let Some(successor) = successor_of(&m.name_of(id)) else { return };
-    let attributes = m.attr_data(m.global(id).attributes()).set(planish_ir::Position::Function);
+    let attributes = m.attr_data(m.global(id).attributes()).set(Position::Function);
     let attributes = m.attr_list(attributes, Default::default(), &[]);
     rewrites.retire(m, id, |_, _| {
         move |call: &mut CallEdit| {

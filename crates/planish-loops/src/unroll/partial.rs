@@ -20,7 +20,7 @@ const MAX_COUNT_COST: usize = 5;
 fn profitable_size(m: &Module) -> usize {
     match m.text(m.triple).split('-').next() {
         Some("x86_64" | "i386" | "i586" | "i686") => 28,
-        _ if is_gpu(m) => 36,
+        _ if is_gpu(m) => 32,
         _ => 0,
     }
 }

@@ -33,7 +33,7 @@ impl Selector<'_> {
         })
     }
 
-    /// A multiply-add, or a 64-bit product of 32-bit factors.
+    /// A multiply-add, a 64-bit product of 32-bit factors, or a remainder that has no quotient to come from.
     fn fused_arithmetic(&mut self, operation: Operation, left: Value, right: Value) -> PassResult<Option<Word>> {
         let (Type::I32 | Type::I64) = operation.ty else { return Ok(None) };
         match operation.opcode {
@@ -53,8 +53,21 @@ impl Selector<'_> {
                 let [first, second] = [0, 1].map(|index| self.body.operand(product, index));
                 Ok(Some(op!(self, 32, "mad.lo.s32", self.word(first)?, self.word(second)?, self.word(addend)?)))
             }
+            Opcode::SRem | Opcode::URem if !right.is_constant() && !self.is_also_divided(left, right) => {
+                let (dividend, divisor) = (self.word(left)?, self.word(right)?);
+                let (size, letter) = (dividend.width, Fill::of(operation.opcode == Opcode::SRem).letter());
+                Ok(Some(op!(self, size, "rem.{letter}{size}", dividend, self.in_register(divisor))))
+            }
             _ => Ok(None),
         }
+    }
+
+    /// Whether the quotient of two values is computed too, as far as the first few users of one show.
+    fn is_also_divided(&self, left: Value, right: Value) -> bool {
+        const USERS_SEEN: usize = 32;
+        let users = left.as_inst().or(right.as_inst()).into_iter().flat_map(|operand| self.body.users(operand));
+        let is_division = |&user: &_| matches!(self.body.opcode(user), Opcode::SDiv | Opcode::UDiv);
+        users.take(USERS_SEEN).filter(is_division).any(|division| self.body.operands(division) == [left, right])
     }
 
     /// The 32 bits that a 64-bit integer, or an index that is to be sign-extended to one, is known to fit.
@@ -120,7 +133,18 @@ impl Selector<'_> {
         let (size, letter) = (left.width, Fill::of(matches!(opcode, Opcode::SDiv | Opcode::SRem)).letter());
         // `ptxas` refuses to divide by a constant zero, even where that never runs.
         let right = if right.is_zero() { self.in_register(right) } else { right };
-        let quotient = op!(self, size, "div.{letter}{size}", left, right);
+        let shift = right.as_constant().filter(|it| it.is_power_of_two()).map(u64::ilog2);
+        let quotient = match shift.filter(|&shift| letter == 's' && (1..size - 1).contains(&shift)) {
+            // `ptxas` makes longer code of this. A negative dividend is raised so that the shift rounds it towards zero.
+            Some(shift) => {
+                let count = |count: u32| Word::constant(32, count.into());
+                let signs = op!(self, size, "shr.s{size}", left, count(size - 1));
+                let raised =
+                    op!(self, size, "add.s{size}", left, op!(self, size, "shr.u{size}", signs, count(size - shift)));
+                op!(self, size, "shr.s{size}", raised, count(shift))
+            }
+            None => op!(self, size, "div.{letter}{size}", left, right),
+        };
         match opcode {
             Opcode::UDiv | Opcode::SDiv => quotient,
             _ => op!(self, size, "sub.s{size}", left, op!(self, size, "mul.lo.s{size}", quotient, right)),
