@@ -1,7 +1,7 @@
 //! What the prover knows: the ranges of atoms, and sums that are not negative.
 
 use planish_analysis::value_facts::{Comparison, PathFacts, Range, ValueFacts};
-use planish_ir::{Block, Edge, Flags, Intrinsic, Opcode, Predicate, Value};
+use planish_ir::{Block, Edge, Flags, Intrinsic, Opcode, Predicate, Use, Value};
 use smallvec::{SmallVec, smallvec};
 
 use crate::linear::Atom;
@@ -13,6 +13,8 @@ const MAX_DOMINATORS: usize = 20;
 pub(crate) const MAX_COMPARISONS: usize = 10;
 /// How many instructions deep a value is looked for in a guard.
 const MAX_GUARD_DEPTH: u32 = 4;
+/// How many users of a value are searched for assumptions.
+const MAX_USERS: usize = 12;
 /// How many atoms have their definitions looked at.
 const MAX_EXPLAINED: usize = 16;
 
@@ -114,8 +116,26 @@ impl Induction<'_> {
         self.find_guards();
         let guarded = self.facts.guarded.as_ref().expect("the guards have been found");
         let range = self.value_facts().on_path(guarded).range(value).unwrap_or(Range::full(width));
+        let range = self.assumed_ranges(value).fold(range, |all, one| all.intersect(one).unwrap_or(all));
         self.facts.ranges.push((value, range));
         range
+    }
+
+    /// What `llvm.assume` says of a value before the loop, as rustc's does of every vector's length.
+    fn assumed_ranges(&self, value: Value) -> impl Iterator<Item = Range> {
+        let (m, body, facts, header) = (self.f.module, self.f.body, self.value_facts(), self.header());
+        let is_earlier_assumption = move |call| {
+            let block = body.block_of(call);
+            body.intrinsic(m, call) == Some(Intrinsic::Assume)
+                && block != header
+                && self.dominators.dominates(block, header)
+        };
+        let users = value.as_inst().into_iter().flat_map(|inst| body.users(inst).take(MAX_USERS));
+        let compares = users.filter(|&user| body.opcode(user) == Opcode::ICmp);
+        let is_condition = move |one: Use| one.index == 1 && is_earlier_assumption(one.user);
+        let assumed = compares.filter(move |&compare| body.uses(compare).take(MAX_USERS).any(is_condition));
+        let tests = assumed.filter_map(move |compare| facts.range_test(facts.comparison(compare.into(), true)?));
+        tests.filter(move |test| test.0 == value).map(|test| test.1)
     }
 
     /// The one atom for both readings of a value that is not negative.

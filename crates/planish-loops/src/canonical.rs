@@ -39,9 +39,12 @@ pub fn ensure_preheader(body: &mut Body, forest: &LoopForest, this: Loop) -> Opt
 
 /// Splits the exits of a loop that other code leads to as well.
 pub fn dedicate_exits(body: &mut Body, forest: &LoopForest, this: Loop) {
-    for exit in exit_blocks(body, forest, this) {
-        let edges = body.predecessors(exit).iter().copied();
-        let own: SmallVec<[Edge; 4]> = edges.filter(|edge| forest.contains(this, edge.block)).collect();
+    // The loop's edges are found from its side, since thousands of other loops may share an exit.
+    let source_of = |(_, to): (Block, Edge)| (to.block, body.predecessors(to.block)[to.index as usize]);
+    let mut exits: SmallVec<[(Block, Edge); 4]> = forest.exits(body, this).map(source_of).collect();
+    exits.sort_by_key(|exit| exit.0);
+    for group in exits.chunk_by(|a, b| a.0 == b.0) {
+        let (exit, own) = (group[0].0, group.iter().map(|exit| exit.1).collect::<SmallVec<[Edge; 4]>>());
         if own.len() < body.predecessors(exit).len() {
             funnel(body, exit, &own);
         }

@@ -21,7 +21,7 @@ enum Plan {
 /// Deletes the loops that end, have no effect and compute nothing that a formula cannot, and straightens those that
 /// run only once.
 pub fn delete_loops(cx: &mut FunctionContext<'_>) {
-    Snapshot::in_rounds(cx, MAX_ROUNDS, |cx, snapshot| {
+    Snapshot::in_rounds(cx, MAX_ROUNDS, Snapshot::take, |cx, snapshot| {
         let mut plans = plan_all(cx, snapshot);
         let has_outer = plans.iter().any(|plan| snapshot.forest.parent(plan.0).is_some());
         // Bypasses only lead around loops, so they leave alone the edges that the other plans name.

@@ -47,7 +47,7 @@ pub fn rotate_loops(cx: &mut FunctionContext<'_>) {
     if cx.has_attribute(AttrKind::MinSize) || !forest.inner_first().any(is_wanted) {
         return;
     }
-    Snapshot::in_rounds(cx, 1, |cx, snapshot| {
+    Snapshot::in_rounds(cx, 1, Snapshot::take, |cx, snapshot| {
         let forest = &snapshot.forest;
         let plan = |this| {
             let (preheader, inside) = (forest.preheader(cx.body, this)?, staying_edge(m, cx.body, forest, this)?);

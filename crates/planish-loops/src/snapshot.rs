@@ -17,13 +17,17 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    /// Gives the loops preheaders, and describes them. There is none of a function without loops.
+    /// Describes the loops, if there are any.
+    pub fn as_they_are(cx: &mut FunctionContext<'_>) -> Option<Snapshot> {
+        let forest = (cx.body.last_block() != Block::ENTRY).then(|| cx.analysis::<LoopForest>())?;
+        (!forest.is_empty()).then(|| Snapshot { forest, dominators: cx.analysis() })
+    }
+
+    /// Gives the loops preheaders first.
     pub fn take(cx: &mut FunctionContext<'_>) -> Option<Snapshot> {
-        if cx.body.last_block() == Block::ENTRY || cx.analysis::<LoopForest>().is_empty() {
-            return None;
-        }
+        Snapshot::as_they_are(cx)?;
         add_preheaders(cx);
-        Some(Snapshot { forest: cx.analysis(), dominators: cx.analysis() })
+        Snapshot::as_they_are(cx)
     }
 
     /// Runs `round` on fresh snapshots for as long as it asks for another, but at most `limit` times. That is how a
@@ -31,10 +35,11 @@ impl Snapshot {
     pub fn in_rounds(
         cx: &mut FunctionContext<'_>,
         limit: usize,
+        take: fn(&mut FunctionContext<'_>) -> Option<Snapshot>,
         mut round: impl FnMut(&mut FunctionContext<'_>, &Snapshot) -> bool,
     ) {
         for _ in 0..limit {
-            let Some(snapshot) = Snapshot::take(cx) else { return };
+            let Some(snapshot) = take(cx) else { return };
             let version = cx.body.cfg_version();
             let wants_more = round(cx, &snapshot);
             if cx.body.cfg_version() != version {

@@ -44,7 +44,7 @@ struct Choice {
 
 /// Moves invariant branches out of loops.
 pub fn unswitch_loops(cx: &mut FunctionContext<'_>, which: Unswitching) {
-    Snapshot::in_rounds(cx, MAX_ROUNDS, |cx, snapshot| {
+    Snapshot::in_rounds(cx, MAX_ROUNDS, Snapshot::take, |cx, snapshot| {
         let mut plans = disjoint_plans(snapshot, |this| trivial_exits(view(cx), snapshot, this));
         snapshot.close(cx, &mut plans);
         let mut has_outer = false;
@@ -56,7 +56,7 @@ pub fn unswitch_loops(cx: &mut FunctionContext<'_>, which: Unswitching) {
         has_outer
     });
     let mut budget = 2 * MAX_SHARED_SIZE;
-    Snapshot::in_rounds(cx, if which == Unswitching::All { MAX_ROUNDS } else { 0 }, |cx, snapshot| {
+    Snapshot::in_rounds(cx, if which == Unswitching::All { MAX_ROUNDS } else { 0 }, Snapshot::take, |cx, snapshot| {
         // Threads that took different copies of a loop would run one after the other.
         budget = if wants_small_code(cx) || is_gpu(cx.module) { 0 } else { budget / 2 };
         let mut plans = disjoint_plans(snapshot, |this| best_choice(view(cx), snapshot, this, budget));

@@ -162,13 +162,13 @@ impl Recipe {
             globalopt, deadargelim, {promote}, {early}, mark-unescaped,
             function(
                 lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
-                extensions<vectorizer-start>, loop({rotate}, licm),
+                extensions<vectorizer-start>, loop({rotate}, licm, indvars),
                 on-change(
-                    loop(indvars, simple-loop-unswitch, loop-idiom, loop-deletion, loop-unroll-full<{unrolling}>),
+                    loop(simple-loop-unswitch, loop-idiom, loop-deletion, loop-unroll-full<{unrolling}>),
                     instcombine, simplifycfg<hoist-common-insts>, on-change(sroa, instcombine)
                 ),
                 {vectorise}, extensions<vectorizer-end>,
-                loop-load-elim, on-change(reassociate, loop(licm)),
+                on-change(loop-load-elim, dce), on-change(reassociate, loop(licm)),
                 on-change(loop-unroll<{unrolling};no-peeling>, instcombine, loop(licm)),
                 merge-fills, prune-scopes, drop-unnecessary-assumes, sink,
                 simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg,

@@ -22,7 +22,7 @@ pub enum ExitTests {
 /// Widens narrow counters, decides the comparisons and overflow checks that their ranges settle, and computes what they
 /// are after the loop.
 pub fn simplify_counters(cx: &mut FunctionContext<'_>, tests: ExitTests) {
-    Snapshot::in_rounds(cx, 1, |cx, snapshot| {
+    Snapshot::in_rounds(cx, 1, Snapshot::take, |cx, snapshot| {
         let mut decided = Vec::new();
         for this in snapshot.forest.inner_first() {
             widen::widen_counters(cx, snapshot, this);

@@ -3,7 +3,7 @@
 use planish_analysis::{Extent, FunctionView, Loop, MemoryLocation};
 use planish_ir::{Attachments, Effects, Inst, MdKind, MemoryClass, Opcode, Type};
 
-use super::Motion;
+use super::{Motion, is_disabled};
 
 /// How many loops an instruction can leave if each takes a check of its own.
 const MAX_CHECKED_LEVELS: usize = 8;
@@ -15,6 +15,9 @@ impl Motion<'_> {
         for &block in forest.all_blocks() {
             while nest.pop_if(|this| !forest.contains(*this, block)).is_some() {}
             nest.extend(forest.headed_by(block));
+            if forest.headed_by(block).is_some_and(|this| is_disabled(self.m, self.body, forest, this)) {
+                nest.clear();
+            }
             let mut cursor = Some(self.body.first_non_phi(block));
             while let Some(inst) = cursor {
                 cursor = self.body.next_inst(inst);

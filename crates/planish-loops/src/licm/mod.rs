@@ -6,7 +6,7 @@ mod promote;
 mod sink;
 mod survey;
 
-use planish_analysis::{AliasAnalysis, FunctionView, Loop, LoopForest};
+use planish_analysis::{AliasAnalysis, FunctionView, Loop, LoopForest, LoopHints};
 use planish_ir::{AttrKind, Block, Body, Dominators, GlobalId, Inst, Module, SecondaryMap, SsaUpdater};
 use planish_pass::FunctionContext;
 
@@ -47,6 +47,11 @@ pub fn hoist_invariants(cx: &mut FunctionContext<'_>) {
     cx.count("instructions hoisted", hoisted);
     promote::promote_all(cx);
     sink::sink_results(cx);
+}
+
+/// Whether a hint forbids moving anything out of a loop.
+fn is_disabled(m: &Module, body: &Body, forest: &LoopForest, this: Loop) -> bool {
+    LoopHints::of(m, body, forest, this).has("llvm.licm.disable")
 }
 
 impl Motion<'_> {

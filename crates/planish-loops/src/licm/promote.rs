@@ -7,7 +7,7 @@ use planish_ir::{
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
-use super::Motion;
+use super::{Motion, is_disabled};
 use crate::canonical::{dedicate_exits, exit_blocks};
 
 /// How many levels of a nest a store can leave.
@@ -40,7 +40,11 @@ pub(super) fn promote_all(cx: &mut FunctionContext<'_>) {
             forest.blocks(this).len() <= MAX_BLOCKS
                 && insts.any(|inst| stored_place(body, &forest, this, inst).is_some())
         };
-        let wanted: Vec<Loop> = forest.inner_first().filter(stores_to_fixed_place).collect();
+        let wanted: Vec<Loop> = forest
+            .inner_first()
+            .filter(stores_to_fixed_place)
+            .filter(|&this| !is_disabled(cx.module, body, &forest, this))
+            .collect();
         wanted.iter().for_each(|&this| dedicate_exits(body, &forest, this));
         let headers: Vec<Block> = wanted.into_iter().map(|this| forest.header(this)).collect();
         if headers.is_empty() || Motion::run(cx, |motion| motion.promote_in(&headers)) != Some(true) {

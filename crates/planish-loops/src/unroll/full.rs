@@ -99,7 +99,7 @@ impl Candidate<'_> {
         let mut values: SmallVec<[(Inst, Value); 4]> =
             header_phis.map(|it| (it, self.induction.first_and_next(it).0)).collect();
         let is_unexplained =
-            |test: &ExitTest| test.count.is_none() && may_fold(self.f.body, self.forest, self.this, test);
+            |test: &ExitTest| test.count.is_none() && may_fold(self.f.body, &self.snapshot.forest, self.this, test);
         let may_still_fold =
             values.iter().any(|it| it.1.is_constant()) && self.induction.exit_tests().iter().any(is_unexplained);
         (bound.is_some() || may_still_fold).then_some(())?;

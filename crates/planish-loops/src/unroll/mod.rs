@@ -4,12 +4,13 @@ mod full;
 mod partial;
 mod peel;
 
-use planish_analysis::{FunctionView, Loop, LoopForest, LoopHints};
+use planish_analysis::{ColdBlocks, FunctionView, Loop, LoopHints};
 use planish_induction::Induction;
 use planish_ir::{Block, Body, Edge, Effects, Inst, Module, Value, no_phis};
 use planish_pass::{FunctionContext, Parameters, RemarkKind};
 use smallvec::SmallVec;
 
+use crate::canonical::ensure_preheader;
 use crate::clone::BlockCloner;
 use crate::size::Bulk;
 use crate::snapshot::{Snapshot, view, wants_small_code};
@@ -100,7 +101,7 @@ impl Request {
 /// A loop that can be copied, while it is planned for.
 struct Candidate<'a> {
     f: FunctionView<'a>,
-    forest: &'a LoopForest,
+    snapshot: &'a Snapshot,
     this: Loop,
     blocks: &'a [Block],
     induction: Induction<'a>,
@@ -118,12 +119,26 @@ enum Plan {
 
 /// Unrolls the innermost loops for which that pays or is asked for, and then those that have become innermost.
 pub fn unroll_loops(cx: &mut FunctionContext<'_>, mut options: Unrolling) {
-    Snapshot::in_rounds(cx, MAX_ROUNDS, |cx, snapshot| {
+    Snapshot::in_rounds(cx, MAX_ROUNDS, Snapshot::as_they_are, |cx, snapshot| {
         if wants_small_code(cx) {
             options = options.without_growth();
         }
         let innermost = snapshot.forest.inner_first().filter(|&this| snapshot.forest.is_innermost(this));
         let mut plans: Vec<_> = innermost.filter_map(|this| Some((this, plan(cx, snapshot, this, options)?))).collect();
+        if !plans.is_empty() {
+            // A loop that hardly ever runs is not worth more code.
+            let cold = cx.analysis::<ColdBlocks>();
+            let is_cold = |this| cold.contains(snapshot.forest.header(this));
+            let replan = |(this, it)| {
+                if is_cold(this) {
+                    Some((this, plan(cx, snapshot, this, options.without_growth())?))
+                } else {
+                    Some((this, it))
+                }
+            };
+            plans = plans.into_iter().filter_map(replan).collect();
+        }
+        plans.retain(|plan| ensure_preheader(cx.body, &snapshot.forest, plan.0).is_some());
         // Counts are computed first, as closing a loop renames the values that those of later loops are made of.
         for (this, plan) in &mut plans {
             if let Plan::Partial(plan) = plan {
@@ -144,8 +159,8 @@ fn plan(cx: &FunctionContext<'_>, snapshot: &Snapshot, this: Loop, options: Unro
     let request = Some(Request::of(&hints)).filter(|&request| request != Request::Never)?;
     let plan = || {
         let needs_any_count = options.upper_bound || options.runtime || request != Request::Nothing;
-        let mut induction =
-            snapshot.induction(f, this).map(|it| if needs_any_count { it } else { it.for_constant_counts() })?;
+        let mut induction = Induction::new(f, &snapshot.forest, &snapshot.dominators, this)
+            .map(|it| if needs_any_count { it } else { it.for_constant_counts() })?;
         if !needs_any_count
             && !options.peeling
             && !full::may_have_constant_count(f.body, &snapshot.forest, this, &mut induction)
@@ -155,8 +170,7 @@ fn plan(cx: &FunctionContext<'_>, snapshot: &Snapshot, this: Loop, options: Unro
         let limit = if request == Request::Nothing { 2 * options.threshold.max(8) } else { FORCED_SIZE };
         let bulk =
             Bulk::of(f.module, f.body, blocks, limit).filter(|_| !snapshot.has_irreducible_cycle(f.body, this))?;
-        let mut candidate =
-            Candidate { f, forest: &snapshot.forest, this, blocks, induction, hints, request, bulk, options };
+        let mut candidate = Candidate { f, snapshot, this, blocks, induction, hints, request, bulk, options };
         let plan = candidate.plan_full().map(Plan::Full);
         plan.or_else(|| candidate.plan_peeling().map(Plan::Peel))
             .or_else(|| candidate.plan_partial().map(Plan::Partial))

@@ -4,10 +4,11 @@ use std::fmt;
 
 use planish_analysis::LoopHints;
 use planish_induction::Reading;
-use planish_ir::{Inst, Int, Opcode, Value};
+use planish_ir::{Block, Edge, Inst, Int, Opcode, Value};
 use smallvec::SmallVec;
 
 use super::{Candidate, Copier, Request};
+use crate::deletion::has_no_effect;
 
 /// The most iterations that are peeled off.
 const MAX_ITERATIONS: u32 = 2;
@@ -18,6 +19,8 @@ pub(super) struct Plan {
     iterations: u32,
     /// The comparisons whose outcome is the same in all later iterations.
     settled: SmallVec<[(Inst, bool); 2]>,
+    /// The instructions that later iterations take from the first.
+    reused: SmallVec<[Inst; 4]>,
 }
 
 impl fmt::Display for Plan {
@@ -30,6 +33,9 @@ impl Plan {
     pub fn apply(&self, copier: &mut Copier<'_>, hints: LoopHints<'_>) {
         (0..self.iterations).for_each(|_| copier.add_iteration([]));
         self.settled.iter().for_each(|&(compare, outcome)| copier.body.replace(compare, Value::bool(outcome)));
+        if copier.entry.is_some() {
+            self.reused.iter().for_each(|&inst| copier.body.replace(inst, copier.cloner.value(inst.into())));
+        }
         hints.with(PEELED, Some(self.iterations)).attach(copier.m, copier.body, copier.latch);
     }
 }
@@ -41,7 +47,8 @@ impl Candidate<'_> {
             (self.options.threshold / self.bulk.size.max(1)).saturating_sub(1).min(MAX_ITERATIONS as usize) as u32;
         (is_allowed && room > 0 && self.may_branch_around()).then_some(())?;
         let body = self.f.body;
-        let mut plan = Plan { iterations: 0, settled: SmallVec::new() };
+        let reused = self.invariants_behind_checks();
+        let mut plan = Plan { iterations: (!reused.is_empty()).into(), settled: SmallVec::new(), reused };
         for inst in self.blocks.iter().flat_map(|&block| body.insts(block)) {
             if body.opcode(inst) == Opcode::Phi && body.block_of(inst) == self.blocks[0] && self.is_set_once(inst) {
                 plan.iterations = plan.iterations.max(1);
@@ -51,6 +58,28 @@ impl Candidate<'_> {
             }
         }
         (plan.iterations > 0).then_some(plan)
+    }
+
+    /// The invariant loads, and what follows from them, that could not be hoisted past checks which hardly ever fail. Once
+    /// an iteration has passed those, a loop that writes nothing need not load again.
+    fn invariants_behind_checks(&self) -> SmallVec<[Inst; 4]> {
+        let (body, forest, latch) = (self.f.body, &self.snapshot.forest, self.induction.latch());
+        let mut found = SmallVec::<[Inst; 4]>::new();
+        let always_run = self.blocks[1..].iter().filter(|&&block| self.snapshot.dominators.dominates(block, latch));
+        for inst in always_run.flat_map(|&block| body.insts(block)) {
+            let is_found = |value: Value| found.iter().any(|&it| value == it);
+            let is_known = |&value: &Value| forest.is_invariant(body, self.this, value) || is_found(value);
+            let follows = body.opcode(inst).is_pure() && body.operands(inst).iter().any(|&operand| is_found(operand));
+            if (follows || body.opcode(inst) == Opcode::Load) && body.operands(inst).iter().all(is_known) {
+                found.push(inst);
+            }
+        }
+        let is_check =
+            |(from, to): (Block, Edge)| from == latch || body.opcode(body.terminator(to.block)) == Opcode::Unreachable;
+        let pays = || {
+            forest.exits(body, self.this).all(is_check) && has_no_effect(self.f, self.snapshot.insts(body, self.this))
+        };
+        if !found.is_empty() && pays() { found } else { SmallVec::new() }
     }
 
     /// Whether a phi has one constant from the second iteration on, as a flag `is_first` does.

@@ -101,6 +101,34 @@ panic:
   unreachable
 }
 
+; The assumption shows that the bound does not wrap.
+define void @bounds_check_removed_by_an_assumption(i64 %length) {
+entry:
+  %is_small = icmp ult i64 %length, 1000
+  call void @llvm.assume(i1 %is_small)
+  %n = add nsw i64 %length, -1
+  %enters = icmp sgt i64 %n, 0
+  br i1 %enters, label %preheader, label %skip
+skip:
+  ret void
+preheader:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %preheader ], [ %next, %latch ]
+  %fits = icmp ult i64 %i, %length
+  br i1 %fits, label %latch, label %panic
+latch:
+  call void @use(i64 %i)
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+panic:
+  call void @fail(i64 %i)
+  unreachable
+}
+
 define void @bounds_check_kept_since_the_last_index_fails(i64 %n) {
 entry:
   %enters = icmp ne i64 %n, 0

@@ -68,3 +68,19 @@ loop:
 end:
   ret void
 }
+
+define void @nothing_moves_against_a_hint(ptr %p, i64 %n, i64 %k) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %square = mul i64 %k, %k
+  store i64 %square, ptr %p
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+!0 = distinct !{!0, !{!"llvm.licm.disable"}}

@@ -96,6 +96,29 @@ end:
   ret void
 }
 
+; The first iteration shows that the length may be read.
+define i64 @peeled_for_a_load(ptr %p, i64 %n, i64 %limit) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %sum = phi i64 [ 1, %entry ], [ %total, %latch ]
+  %c = icmp ult i64 %i, %limit
+  br i1 %c, label %latch, label %panic
+latch:
+  %length = load i64, ptr %p
+  %last = add i64 %length, -1
+  %total = mul i64 %sum, %last
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret i64 %total
+panic:
+  call void @fail(i64 %i)
+  unreachable
+}
+
 define i64 @by_a_divisor(ptr %p) {
 entry:
   br label %loop
