@@ -75,7 +75,7 @@ pub fn call_distinctly(builder: &mut Builder<'_>, name: &str, arguments: &[Value
     mark_call(builder.module, builder.body, call, AttrKind::NoMerge);
 }
 
-/// Withdraws those promises from every function that is instrumented, here or elsewhere, or may call one that is.
+/// Withdraws the promises about memory from every function that is instrumented, here or elsewhere, or may call one that is.
 pub fn withdraw_promises(m: &mut Module) {
     for id in m.globals().to_vec() {
         let global = m.global(id);

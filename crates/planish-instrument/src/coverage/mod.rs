@@ -83,8 +83,9 @@ impl Coverage {
 fn is_wanted(cx: &FunctionContext<'_>) -> bool {
     // The callbacks would call themselves, and the constructors run before the tables are registered.
     let name = cx.name();
+    let is_of_runtime = name.starts_with("__sanitizer_") || name.contains(".module_ctor");
     accepts_code(cx)
-        && !(name.starts_with("__sanitizer_") || name.contains(".module_ctor"))
+        && !is_of_runtime
         && !cx.has_attribute(AttrKind::NoSanitizeCoverage)
         && !cx.has_attribute(AttrKind::DisableSanitizerInstrumentation)
         && cx.body.opcode(cx.body.first_non_phi(Block::ENTRY)) != Opcode::Unreachable

@@ -175,6 +175,7 @@ impl Motion<'_> {
 
     /// Replaces the loads, and if there are `exits` moves the stores there.
     fn rewrite(&mut self, this: Loop, cell: &Cell, exits: &[Block]) -> Option<()> {
+        // A sanitizer's report needs the line of the access.
         let location = self.view().is_sanitised().then(|| self.body.location(cell.accesses[0]));
         let (m, body, updater) = (self.m, &mut *self.body, &mut self.scratch.updater);
         let preheader = self.forest.preheader(body, this)?;
@@ -204,6 +205,9 @@ impl Motion<'_> {
             let value = updater.value_at_start(m, body, exit);
             let store = body.before(m, body.insertion_point(exit)?).store(value, cell.pointer, cell.align);
             body.set_attachments(store, tags);
+            if location.is_some() {
+                body.set_location(store, body.location(stores[0]));
+            }
         }
         loads.iter().for_each(|&load| body.replace(load, body.operand(load, 0)));
         stores.iter().filter(|_| !exits.is_empty()).for_each(|&store| body.erase(store));

@@ -53,9 +53,14 @@ impl<'a> Build<'a> {
         self.compile(planish().arg("cc").env("PLANISH_CLANG", llvm("clang").get_program()), name, "cc.o")
     }
 
+    /// The IR that clang would hand to its optimiser.
+    fn unoptimised(&self, name: &str) -> Result<PathBuf> {
+        self.compile(llvm("clang").args(["-emit-llvm", "-Xclang", "-disable-llvm-passes"]), name, "bc")
+    }
+
     /// An object file for which planish has run the standard pipeline, and then `passes`.
     fn by_planish(&self, name: &str, passes: &str) -> Result<PathBuf> {
-        let module = self.compile(llvm("clang").args(["-emit-llvm", "-Xclang", "-disable-llvm-passes"]), name, "bc")?;
+        let module = self.unoptimised(name)?;
         let pipeline = format!("-passes=default<{}>,{passes}", &self.flags[0][1..]);
         planish().arg("opt").arg(pipeline).arg(&module).arg("-o").arg(&module).run()?;
         let object = module.with_extension("o");
@@ -71,6 +76,27 @@ impl<'a> Build<'a> {
     fn output_of(&self, objects: &[PathBuf]) -> Result<String> {
         Command::new(self.link(objects, "program", &[])?).run_text()
     }
+}
+
+#[test]
+fn the_output_does_not_depend_on_the_threads() -> Result<()> {
+    let build = Build::new(&["-O1", "-fsanitize=address", "-finstrument-functions"])?;
+    let module = build.unoptimised("stack.c")?;
+    let [first, second] = ["--threads=1", "--threads=16"].map(|threads| {
+        planish().args(["opt", "-S", "-passes=ee-instrument,sancov-module,asan", threads]).arg(&module).run()
+    });
+    assert!(first? == second?);
+    Ok(())
+}
+
+#[test]
+fn other_targets_are_refused() -> Result<()> {
+    for (pass, reason) in [("asan", "x86-64 Linux only"), ("sancov-module", "ELF object files")] {
+        let outcome =
+            planish().args(["opt", "-S", "-passes", pass]).input("target triple = \"arm64-apple-macosx\"").outcome()?;
+        assert!(outcome.code == Some(1) && outcome.stderr.contains(reason), "{outcome:?}");
+    }
+    Ok(())
 }
 
 #[test]

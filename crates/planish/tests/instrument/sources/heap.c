@@ -36,6 +36,20 @@ FAULT(loop_runs_over) {
         numbers[i] = i * i;
 }
 
+FAULT(load_hoisted_from_loop) {
+    long *past = NEW(long, 1) + 1, total = 1;
+    for (long i = 0, count = number(10); i < count; i++)
+        total = total * total + *past;
+    use(total);
+}
+
+FAULT(store_sunk_from_loop) {
+    long *past = NEW(long, 1) + 1, total = 1;
+    for (long i = 0, count = number(10); i < count; i++)
+        *past = total = total * total + 1;
+    use(total);
+}
+
 FAULT(one_arm_of_two_alike) {
     int *numbers = NEW(int, 2);
     if (number(1)) {
