@@ -14,6 +14,7 @@ pub const LANDING_PAD: &str = "{ ptr, i32 }";
 impl Generator {
     pub(super) fn statement(&mut self) {
         let nests = u32::from(self.rng.usize(..DEPTH_LIMIT) >= self.scope.depth && self.text.body.len() < TEXT_LIMIT);
+        let boost = if self.is_numerical && self.scope.depth == 0 { 12 } else { 1 };
         let statement = self.weighted::<fn(&mut Self)>(&[
             (8, Self::assignment),
             (4, Self::declaration),
@@ -21,13 +22,15 @@ impl Generator {
             (4, Self::call_statement),
             (2, Self::show_value),
             (3, Self::early_exit),
-            (2 * nests, Self::isomorphic_statements),
+            (2 * nests * boost, Self::isomorphic_statements),
             (5 * nests, Self::conditional),
             (nests, Self::switch),
             (nests, Self::try_statement),
             (nests, Self::labelled_block),
             (6 * nests, Self::general_loop),
-            (8 * nests, Self::kernel_loop),
+            (8 * nests * boost, Self::kernel_loop),
+            (2 * nests * boost, Self::transfer_loop),
+            (nests * u32::from(!self.scope.is_sealed), Self::escape),
             (nests, Self::bit_loop),
         ]);
         statement(self);

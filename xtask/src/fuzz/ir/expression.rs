@@ -291,7 +291,17 @@ impl Generator {
 
     /// An `i1`.
     pub(super) fn condition(&mut self) -> Val {
-        self.condition_within(1)
+        if let Some(invariant) = self.scope.invariant.clone().filter(|_| self.one_in(2)) {
+            return invariant;
+        }
+        // As in a bounds check, or in code for the first iterations only.
+        let Some(counter) = self.scope.counters.last().cloned().filter(|_| self.one_in(4)) else {
+            return self.condition_within(1);
+        };
+        let ty = counter.value.ty;
+        let bound = if self.one_in(2) { self.count(ty, self.bound) } else { ty.number(self.rng.i128(0..3)) };
+        let predicate = self.predicate(ty);
+        self.compare(predicate, &counter.value, &bound)
     }
 
     fn condition_within(&mut self, depth: u32) -> Val {

@@ -20,6 +20,7 @@ impl Generator {
         let accumulators: Vec<_> = (0..self.pick(&[0, 0, 0, 1, 1, 2])).map(|_| self.accumulator()).collect();
         let was_kernel = std::mem::replace(&mut self.scope.is_kernel, true);
         self.some_loop(|this| {
+            this.scope.is_contiguous = this.one_in(2);
             let statements = this.pick(&[0, 0, 1, 2]) + usize::from(accumulators.is_empty());
             (0..statements).for_each(|_| this.kernel_statement());
             accumulators.iter().for_each(|accumulator| this.accumulate(accumulator));
@@ -31,6 +32,23 @@ impl Generator {
             self.see(&total);
             self.scope.values.push(total);
         }
+    }
+
+    /// A loop that fills or copies arrays, or nearly so.
+    pub(super) fn transfer_loop(&mut self) {
+        self.some_loop(|this| {
+            (this.scope.is_kernel, this.scope.is_contiguous) = (true, true);
+            match this.rng.u32(..8) {
+                0 => {
+                    let condition = this.condition();
+                    this.when(&condition, Self::fill_or_copy_element);
+                }
+                1 => this.kernel_statement(),
+                2 => this.fill_or_copy_element(),
+                _ => {}
+            }
+            this.fill_or_copy_element();
+        });
     }
 
     fn accumulator(&mut self) -> Accumulator {

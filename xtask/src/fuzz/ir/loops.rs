@@ -60,6 +60,7 @@ impl Generator {
                 (self.expression(ty, 0), if self.one_in(2) { self.constant(ty) } else { self.value(ty) });
             header.inductions.push(self.induction(&start, step));
         }
+        self.scope.invariant = self.one_in(3).then(|| self.condition());
         self.write_loop(&header, limit, body);
         for Induction { place, .. } in header.inductions.iter().filter(|induction| induction.element.is_none()) {
             let last = self.load(place);

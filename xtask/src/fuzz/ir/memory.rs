@@ -89,7 +89,7 @@ impl Generator {
         // Isomorphic statements go up, down or crosswise through their elements.
         let lane = self.scope.lane ^ self.pick(&[0, 0, 0, 0, 0, 1, 7]);
         let start = self.pick(&[0, 0, 0, 0, 1, 1, 2, 3]) + lane;
-        match counter.filter(|_| !self.one_in(12)) {
+        match counter.filter(|_| self.scope.is_contiguous || !self.one_in(12)) {
             Some(counter) => self.affine_index(&counter, start, needs_room),
             None if self.one_in(3) => {
                 let index = self.count(self.size_type, self.bound);
@@ -101,16 +101,17 @@ impl Generator {
 
     fn affine_index(&mut self, counter: &Counter, start: usize, needs_room: bool) -> Val {
         let (bits, is_signed) = (self.pick(&[self.size_type.bits, counter.value.ty.bits.max(16)]), self.rng.bool());
-        let stride = self.weighted(&[(24, 1), (2, 2), (1, 3), (1, STRIDE_LIMIT)]);
+        let strided = u32::from(!self.scope.is_contiguous);
+        let stride = self.weighted(&[(24, 1), (2 * strided, 2), (strided, 3), (strided, STRIDE_LIMIT)]);
         let scaled = |this: &mut Self, value| {
             let value = this.resize(value, bits, is_signed);
             if stride == 1 { value } else { this.with_number("mul", &value, stride) }
         };
         let steps = scaled(self, &counter.value);
-        let index = match (self.rng.u32(..12), &counter.greatest) {
+        let index = match (self.rng.u32(..20), &counter.greatest) {
             (0, _) => self.binary("sub", &steps.ty.number((stride * self.bound + start) as i128), &steps),
             // The loop ends with the array, so that reading any further is out of bounds.
-            (1 | 2, Some(greatest)) if !needs_room => {
+            (1 | 2 | 6, Some(greatest)) if !needs_room => {
                 let greatest = scaled(self, greatest);
                 let first = self.binary("sub", &steps.ty.number((self.span() - 1 - start) as i128), &greatest);
                 self.binary("add", &first, &steps)
@@ -119,6 +120,19 @@ impl Generator {
                 let row = pick_recent(&mut self.rng, &self.scope.counts).unwrap_or(steps.ty.number(1));
                 let row = self.resize(&row, bits, false);
                 self.binary("add", &steps, &row)
+            }
+            // The stride is known only at run time.
+            (4, _) if stride == 1 && !self.scope.counts.is_empty() => {
+                let count = self.resize(&self.scope.counts[self.scope.counts.len() - 1].clone(), bits, false);
+                let stride = self.with_number("urem", &count, 3);
+                self.binary("mul", &steps, &stride)
+            }
+            // The index may wrap in the middle of the loop.
+            (5, _) => {
+                let narrow = (self.span() - REACH).ilog2().min(8);
+                let (steps, first) = (self.resize(&steps, narrow, false), self.constant(Ty::int(narrow)));
+                let index = self.binary("add", &steps, &first);
+                self.resize(&index, bits, false)
             }
             _ if start == 0 => steps,
             _ => self.with_number("add", &steps, start),
@@ -199,6 +213,18 @@ impl Generator {
         }
     }
 
+    /// Lets a pointer out through a global, and later has a function write through that.
+    pub(super) fn escape(&mut self) {
+        let place = self.place(self.types[0]);
+        if place.ty.is_int() && place.ty.is_usual() {
+            self.line(format_args!("store {}, ptr @escaped", place.pointer));
+            self.assign(&place);
+            self.line(format_args!("call void @poke()"));
+            let value = self.load(&place);
+            self.see(&value);
+        }
+    }
+
     /// A local that may live only until the end of the enclosing statement.
     fn scoped_alloca(&mut self, ty: Ty, count: usize, align: usize) -> Val {
         let local = match count {
@@ -213,8 +239,11 @@ impl Generator {
     }
 
     pub(super) fn local_array(&mut self, element: Ty) -> Array {
-        let pointer = self.scoped_alloca(element, self.span(), element.bytes());
         let size = self.size_type.number((self.span() * element.bytes()) as i128);
+        let pointer = match self.one_in(4) {
+            true => self.emit(Ty::POINTER, format_args!("call ptr @malloc({size})")),
+            false => self.scoped_alloca(element, self.span(), element.bytes()),
+        };
         match self.array(element).filter(|source| source.element == element) {
             Some(source) => self.transfer("memcpy", &pointer, &source.pointer, &size),
             None => self.transfer("memset", &pointer, &Ty::I8.number(0x41), &size),

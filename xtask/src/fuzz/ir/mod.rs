@@ -81,6 +81,8 @@ struct Generator {
     boldness: u32,
     /// The types that it computes in. With few, its accesses and expressions meet more often.
     types: Vec<Ty>,
+    /// Most of its outermost statements are for the vectorisers and the loop idioms.
+    is_numerical: bool,
     /// The most iterations of a loop.
     bound: usize,
     /// The integer type that is as wide as a pointer.
@@ -103,6 +105,7 @@ impl Generator {
             boldness: [0, 2, 4, 7][rng.usize(..4)],
             types: Ty::palette(&mut rng),
             bound: [5, 9, 19, 19, 37, 37, 70, 140][rng.usize(..8)],
+            is_numerical: rng.u32(..5) < 2,
             size_type: Ty::I64,
             text: Text::default(),
             functions: Vec::new(),

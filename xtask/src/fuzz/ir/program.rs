@@ -91,6 +91,17 @@ define internal i32 @catch(ptr %exception) {
   ret i32 %value
 }
 
+@escaped = internal global ptr null
+
+define internal void @poke() noinline {
+  %place = load ptr, ptr @escaped
+  %old = load i8, ptr %place
+  %new = add i8 %old, 1
+  store i8 %new, ptr %place
+  ret void
+}
+
+declare ptr @malloc(SIZE)
 declare SIZE @write(i32, ptr, SIZE)
 declare ptr @__cxa_allocate_exception(SIZE) nounwind
 

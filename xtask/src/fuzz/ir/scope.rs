@@ -48,6 +48,8 @@ pub struct Scope {
     pub variables: Vec<Place>,
     /// Results to use again.
     pub values: Vec<Val>,
+    /// A condition that the innermost loop does not change.
+    pub invariant: Option<Val>,
     /// Values from 0 to the module's bound.
     pub counts: Vec<Val>,
     pub counters: Vec<Counter>,
@@ -72,6 +74,8 @@ pub struct Scope {
     pub is_sealed: bool,
     /// Only what a vectoriser might accept is written.
     pub is_kernel: bool,
+    /// Indices step by one element.
+    pub is_contiguous: bool,
     /// Which of several isomorphic statements is being written.
     pub lane: usize,
     pub depth: usize,

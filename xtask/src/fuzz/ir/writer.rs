@@ -121,7 +121,12 @@ impl Generator {
 
     pub(super) fn offset(&mut self, element: Ty, pointer: &Val, index: &Val) -> Val {
         let flags = self.flags(&["inbounds", "nuw"]);
-        self.emit(Ty::POINTER, format_args!("getelementptr {flags}{element}, {pointer}, {index}"))
+        match self.rng.u32(..6) {
+            0 => {
+                self.emit(Ty::POINTER, format_args!("getelementptr {flags}[0 x {element}], {pointer}, i32 0, {index}"))
+            }
+            _ => self.emit(Ty::POINTER, format_args!("getelementptr {flags}{element}, {pointer}, {index}")),
+        }
     }
 
     pub(super) fn alloca(&mut self, ty: Arguments<'_>, align: usize) -> Val {
