@@ -64,7 +64,10 @@ impl Case {
         let reason = match stop {
             Stop::Undefined(reason) => reason,
             Stop::TooLong => "it does not end",
-            Stop::Unsupported(what) => bail!("the interpreter lacks {what}"),
+            Stop::Unsupported(what) => {
+                println!("note: the interpreter lacks {what}, so an output is run natively or not at all");
+                return if self.suits_host() { self.native_difference(optimised) } else { Ok(None) };
+            }
         };
         let place = site.and_then(|site| {
             let text = planish_text::instruction_to_string(&m, site.function, m.body(site.function)?, site.inst);

@@ -19,6 +19,7 @@ impl Generator {
             (8, Self::assignment),
             (4, Self::declaration),
             (2, Self::copy),
+            (2 * nests, Self::punning),
             (4, Self::call_statement),
             (2, Self::show_value),
             (3, Self::early_exit),

@@ -9,7 +9,7 @@ use crate::fuzz::choices::{Chooses, pick_recent};
 /// Builds on a first operand, with others nested at most so deep.
 type Operation = fn(&mut Generator, Val, u32) -> Val;
 
-const FLOATS: &[&str] =
+pub const FLOATS: &[&str] =
     &["0.0", "-0.0", "1.0", "-1.0", "2.0", "0.5", "3.0", "-0.25", "0x7FF0000000000000", "0x7FF8000000000000"];
 
 impl Generator {
@@ -53,7 +53,8 @@ impl Generator {
             0..=2 => pick_recent(&mut self.rng, &self.scope.values),
             3 => pick_recent(&mut self.rng, &self.scope.counters).map(|counter| counter.value),
             4 if self.one_in(2) => Some(self.constant(ty)),
-            5 if self.one_in(3) => self.guarded_element(ty),
+            5 if self.one_in(2) => self.guarded_element(ty),
+            6 => self.invariant(ty),
             _ => None,
         };
         let value = known.unwrap_or_else(|| {
@@ -61,6 +62,11 @@ impl Generator {
             self.load(&place)
         });
         self.convert(value, ty)
+    }
+
+    /// A value that the innermost loop does not change, if it has any.
+    pub(super) fn invariant(&mut self, ty: Ty) -> Option<Val> {
+        pick_recent(&mut self.rng, &self.scope.invariants).map(|value| self.convert(value, ty))
     }
 
     /// A constant near zero or a power of two, where folds go wrong.
@@ -188,7 +194,7 @@ impl Generator {
             return self.binary(opcode, &a, &ty.number(divisor));
         }
         // It is safe only where it stands.
-        let b = self.expression(ty, depth);
+        let (a, b) = self.invariant(ty).zip(self.invariant(ty)).unwrap_or_else(|| (a, self.expression(ty, depth)));
         let is_safe =
             self.compare(if opcode.starts_with('s') { Predicate::Sgt } else { Predicate::Ne }, &b, &ty.number(0));
         self.only_if(&is_safe, &a, |this| this.binary(opcode, &a, &b))

@@ -51,6 +51,20 @@ impl Generator {
         });
     }
 
+    /// A loop that computes elements from elements.
+    pub(super) fn update_loop(&mut self) {
+        self.some_loop(|this| {
+            (this.scope.is_kernel, this.scope.is_contiguous) = (true, !this.one_in(4));
+            for _ in 0..this.pick(&[1, 1, 2]) {
+                let (source, place) = (this.target_element(), this.target_element());
+                let (loaded, term) = (this.load(&source), this.expression(place.ty, 1));
+                let loaded = this.convert(loaded, place.ty);
+                let sum = this.binary("add", &loaded, &term);
+                this.store(&sum, &place);
+            }
+        });
+    }
+
     fn accumulator(&mut self) -> Accumulator {
         let ty = self.some_type().element();
         let is_exact = ty.is_float() && !self.one_in(3);

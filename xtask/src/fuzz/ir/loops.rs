@@ -61,6 +61,11 @@ impl Generator {
             header.inductions.push(self.induction(&start, step));
         }
         self.scope.invariant = self.one_in(3).then(|| self.condition());
+        let invariant = |this: &mut Self| {
+            let ty = this.some_int();
+            this.expression(ty, 0)
+        };
+        self.scope.invariants = (0..self.pick(&[0, 0, 2])).map(|_| invariant(self)).collect();
         self.write_loop(&header, limit, body);
         for Induction { place, .. } in header.inductions.iter().filter(|induction| induction.element.is_none()) {
             let last = self.load(place);

@@ -67,12 +67,13 @@ impl Generator {
     /// An element that exists only if a test has passed.
     pub(super) fn guarded_element(&mut self, ty: Ty) -> Option<Val> {
         let (array, span) = (self.array(ty)?, self.span());
-        let index = match pick_recent(&mut self.rng, &self.scope.counters).filter(|_| !self.one_in(4)) {
+        let counter = pick_recent(&mut self.rng, &self.scope.counters).filter(|_| self.scope.invariants.is_empty());
+        let index = match counter {
             Some(counter) => {
                 let (counter, inside) = (self.resize(&counter.value, 32, false), self.rng.usize(..=self.bound));
                 self.with_number("add", &counter, span - inside)
             }
-            None => self.expression(Ty::I32, 0),
+            None => self.invariant(Ty::I32).unwrap_or_else(|| self.expression(Ty::I32, 0)),
         };
         let exists = self.compare(Predicate::Ult, &index, &Ty::I32.number(span as i128));
         Some(self.only_if(&exists, &array.element.number(1), |this| {
@@ -166,9 +167,34 @@ impl Generator {
         let ty = Some(self.some_type()).filter(|ty| ty.is_int() && ty.is_usual() && ty.bits * ty.lanes <= 128);
         let ty = ty.unwrap_or_else(|| Ty::int(8 << self.rng.u32(..4)));
         let (size, align) = (ty.bytes() * ty.lanes as usize, if self.one_in(8) { 1 } else { ty.bytes() });
-        let offset = (self.rng.usize(..=RECORD_BYTES - size) + self.scope.lane * size) % (RECORD_BYTES - size + 1);
+        // Most fields lie in the first word, where they meet.
+        let room = self.pick(&[8usize, 8, RECORD_BYTES]).saturating_sub(size);
+        let offset = (self.rng.usize(..=room) + self.scope.lane * size) % (RECORD_BYTES - size + 1);
         let pointer = self.offset(Ty::I8, &record, &Ty::I32.number((offset / align * align) as i128));
         Some(Place { align, ..Place::new(ty, pointer) })
+    }
+
+    /// Writes and reads local records in overlapping pieces.
+    pub(super) fn punning(&mut self) {
+        self.nested(|this| {
+            let records = [this.local_record(), this.local_record()];
+            this.scope.records = records.into();
+            for _ in 0..this.rng.usize(3..9) {
+                let Some(field) = this.field() else { return };
+                match this.rng.u32(..6) {
+                    0 => this.copy(),
+                    1 => {
+                        let condition = this.condition();
+                        this.when(&condition, |this| this.assign(&field));
+                    }
+                    2 | 3 => this.assign(&field),
+                    _ => {
+                        let value = this.load(&field);
+                        this.see(&value);
+                    }
+                }
+            }
+        });
     }
 
     pub(super) fn assignment(&mut self) {
@@ -268,7 +294,7 @@ impl Generator {
         record
     }
 
-    fn transfer(&mut self, name: &str, to: &Val, from: &Val, size: &Val) {
+    pub(super) fn transfer(&mut self, name: &str, to: &Val, from: &Val, size: &Val) {
         let source = if name == "memset" { "" } else { ".p0" };
         self.line(format_args!("call void @llvm.{name}.p0{source}.{}({to}, {from}, {size}, i1 false)", size.ty));
     }

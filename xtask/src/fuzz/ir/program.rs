@@ -1,6 +1,7 @@
 //! A whole module: its target, its globals and its `main`.
 
 use super::Generator;
+use super::expression::FLOATS;
 use super::memory::RECORD_BYTES;
 use super::scope::{Array, Place, Scope};
 use super::types::{Ty, Val, listed};
@@ -127,6 +128,9 @@ define internal void @see(i64 noundef %value) noinline nounwind {
 /// The elements that a global array has to spare, so that pointers into it overlap at many distances.
 const SLACK: usize = 18;
 
+/// Two arrays are made to overlap at every distance up to this many elements, in both directions.
+const SWEEP: usize = 17;
+
 /// How often `main` calls each function.
 const TURNS: usize = 5;
 
@@ -142,7 +146,11 @@ impl Generator {
         for _ in 0..self.rng.usize(1..5) {
             self.function(&globals);
         }
-        self.main(globals);
+        let sweeps = self.is_numerical && (19..100).contains(&self.bound) && self.one_in(2);
+        if sweeps {
+            self.overlap_kernel();
+        }
+        self.main(globals, sweeps);
         self.text.module
     }
 
@@ -177,7 +185,12 @@ impl Generator {
         let count = self.span() + SLACK;
         let contents = match element.is_float() {
             true => {
-                let values: Vec<_> = (0..count).map(|_| element.number(self.rng.i128(-9..10))).collect();
+                let odd_odds = self.pick(&[3, 20]);
+                let value = |_| match self.one_in(odd_odds) {
+                    true => element.splat(self.pick(FLOATS).to_owned()),
+                    false => element.number(self.rng.i128(-9..10)),
+                };
+                let values: Vec<_> = (0..count).map(value).collect();
                 format!("[{count} x {element}] [{}]", listed(values))
             }
             false => self.random_bytes(element, count),
@@ -200,7 +213,7 @@ impl Generator {
         text + "\""
     }
 
-    fn main(&mut self, globals: Scope) {
+    fn main(&mut self, globals: Scope, sweeps: bool) {
         let mut counts = [0, 1, self.bound, self.bound - 1, self.bound / 2].map(|count| count as i128);
         counts[self.rng.usize(..TURNS)] = self.rng.i128(0..=self.bound as i128);
         self.rng.shuffle(&mut counts);
@@ -217,10 +230,43 @@ impl Generator {
                 this.handling("catch ptr null", call, |this| this.see(&Ty::I64.number(-2)));
             }
         });
+        if sweeps {
+            self.sweep_distances(&globals.arrays[0]);
+        }
         self.show_globals(&globals);
         self.line(format_args!("ret i32 0"));
         let attributes = self.pick(&["", "", "noinline optnone"]);
         self.finish_function(format_args!("i32 @main() {attributes}"));
+    }
+
+    /// A function with one loop over two arrays, which it cannot tell apart.
+    fn overlap_kernel(&mut self) {
+        let element = self.types[0];
+        let array = |name| Array { pointer: Val::pointer(name), element, objects: Array::OUTSIDE, slack: 0 };
+        let counts = vec![Val { ty: Ty::I32, name: "%count".to_owned() }];
+        self.start_function(Scope { arrays: vec![array("%one"), array("%other")], counts, ..Scope::default() });
+        let variable = self.local(&element.number(3));
+        self.scope.variables.push(variable);
+        self.update_loop();
+        self.line(format_args!("ret void"));
+        self.finish_function(format_args!("weak void @kernel(ptr %one, ptr %other, i32 %count)"));
+    }
+
+    /// Calls the [`Self::overlap_kernel`] at each distance, on a fresh copy of `source`.
+    fn sweep_distances(&mut self, source: &Array) {
+        let (element, span) = (source.element, self.span());
+        let copy = self.alloca(format_args!("[{} x {element}]", span + 2 * SWEEP), element.bytes());
+        let count = self.bound - self.rng.usize(..3);
+        self.plain_loop(2 * SWEEP + 1, |this, distance| {
+            for start in [0, 2 * SWEEP] {
+                let to = this.offset(element, &copy, &Ty::I32.number(start as i128));
+                this.transfer("memcpy", &to, &source.pointer, &Ty::I32.number((span * element.bytes()) as i128));
+            }
+            let one = this.offset(element, &copy, &Ty::I32.number(SWEEP as i128));
+            let other = this.offset(element, &copy, distance);
+            this.line(format_args!("call void @kernel({one}, {other}, i32 {count})"));
+            this.show_bytes(&copy, (span + 2 * SWEEP) * element.bytes());
+        });
     }
 
     fn show_globals(&mut self, globals: &Scope) {

@@ -50,6 +50,8 @@ pub struct Scope {
     pub values: Vec<Val>,
     /// A condition that the innermost loop does not change.
     pub invariant: Option<Val>,
+    /// Values that it does not change.
+    pub invariants: Vec<Val>,
     /// Values from 0 to the module's bound.
     pub counts: Vec<Val>,
     pub counters: Vec<Counter>,
