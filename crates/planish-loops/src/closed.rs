@@ -20,7 +20,8 @@ pub fn close_loops(cx: &mut FunctionContext<'_>) {
     });
 }
 
-/// Puts one loop into closed form. That fails if a token is used after it.
+/// Puts one loop into closed form. That fails if a token is used after it. Edges may have been split since the
+/// dominators were computed, but no block may have been bypassed.
 pub fn close_loop(
     m: &Module,
     body: &mut Body,
@@ -42,6 +43,13 @@ pub(crate) fn uses_after<'a>(
     body.uses(inst).filter(move |&one| !forest.contains(this, body.use_block(one)))
 }
 
+/// The one of `gates` that dominates `block`, or else `block` itself. If the gates are the first blocks in the dominator
+/// tree after all definitions of a variable, it has the same value there, which spares a search through the code between.
+pub(crate) fn gate_before(dominators: &Dominators, gates: &[Block], block: Block) -> Block {
+    let is_before = |&gate: &Block| dominators.is_reachable(block) && dominators.dominates(gate, block);
+    gates.iter().copied().find(is_before).unwrap_or(block)
+}
+
 struct Closer<'a> {
     m: &'a Module,
     forest: &'a LoopForest,
@@ -57,12 +65,15 @@ impl Closer<'_> {
             blocks.flat_map(|block| body.insts(block)).filter(escapes).partition(|&inst| body.ty(inst) == Type::TOKEN);
         if !values.is_empty() {
             let exits = exit_blocks(body, self.forest, self.this);
-            values.into_iter().for_each(|inst| self.close_value(body, &exits, inst));
+            let children = self.forest.blocks(self.this).iter().flat_map(|&block| self.dominators.children(block));
+            let gates: SmallVec<[Block; 4]> =
+                children.filter(|&child| !self.forest.contains(self.this, child)).collect();
+            values.into_iter().for_each(|inst| self.close_value(body, &exits, &gates, inst));
         }
         tokens.is_empty()
     }
 
-    fn close_value(&mut self, body: &mut Body, exits: &[Block], inst: Inst) {
+    fn close_value(&mut self, body: &mut Body, exits: &[Block], gates: &[Block], inst: Inst) {
         let (m, dominators) = (self.m, self.dominators);
         let mut uses: SmallVec<[Use; 8]> = uses_after(body, self.forest, self.this, inst).collect();
         let mut phis = SmallVec::<[Inst; 4]>::new();
@@ -77,19 +88,8 @@ impl Closer<'_> {
             }
         }
         for one in uses {
-            let block = body.use_block(one);
-            // Finding a phi that dominates the use saves a search through all the code between.
-            let is_before = |&&phi: &&Inst| {
-                let exit = body.block_of(phi);
-                exit == block || (dominators.is_reachable(block) && dominators.dominates(exit, block))
-            };
-            let value = match phis[..] {
-                [only] if exits.len() == 1 => only.into(),
-                _ => match phis.iter().find(is_before) {
-                    Some(&phi) => phi.into(),
-                    None => self.updater.value_at_start(m, body, block),
-                },
-            };
+            let gate = gate_before(dominators, gates, body.use_block(one));
+            let value = self.updater.value_at_end(m, body, gate);
             body.set_operand(one.user, one.index, value);
         }
         for phi in phis {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::canonical::take_over_loop_id;
-use crate::closed::rename_in_records;
+use crate::closed::{gate_before, rename_in_records};
 use crate::snapshot::{Snapshot, fold_branch};
 
 /// The most instructions, phis aside, that are copied.
@@ -114,18 +114,21 @@ impl Scratch {
         let &Rotation { this, preheader, header, inside } = rotation;
         let first = body.successor(header, inside);
         let new_header = if body.single_predecessor(first).is_some() { first } else { body.split_edge(header, inside) };
-        let exit = Some(body.successor(header, 1 - inside)).filter(|&exit| body.single_predecessor(exit).is_some());
         move_scopes(m, body, header, new_header);
         let originals: SmallVec<[Inst; 16]> = body.insts(header).collect();
         self.copy_header(m, body, preheader, header);
 
-        let joins: SmallVec<[Block; 2]> = [new_header].into_iter().chain(exit).collect();
+        let gates: SmallVec<[Block; 4]> = dominators.children(header).collect();
         for &original in &originals {
             let Some(&copy) = self.copies.get(&original) else { continue };
             self.updater.reset(body.ty(original), body.name(original));
             self.updater.define(header, original.into());
             self.updater.define(preheader, copy);
-            self.mend_uses(m, body, dominators, original, &joins);
+            for one in body.uses(original).filter(|&one| body.use_block(one) != header).collect::<SmallVec<[Use; 8]>>()
+            {
+                let value = self.updater.value_at_end(m, body, gate_before(dominators, &gates, body.use_block(one)));
+                body.set_operand(one.user, one.index, value);
+            }
             if body.has_records() {
                 let in_body =
                     self.updater.inserted_phis().iter().copied().find(|&phi| body.block_of(phi) == new_header);
@@ -135,22 +138,6 @@ impl Scratch {
         take_over_loop_id(m, body, header);
         if let Some(latch) = body.single_predecessor(header) {
             body.move_block_after(header, latch);
-        }
-    }
-
-    /// Makes the uses of a value of the header see its copy too. Where one of the `joins`, which only the two lead to,
-    /// comes before a use, that spares a search through the code between.
-    fn mend_uses(&mut self, m: &Module, body: &mut Body, dominators: &Dominators, original: Inst, joins: &[Block]) {
-        let is_elsewhere = |&one: &Use| body.use_block(one) != body.block_of(original);
-        for one in body.uses(original).filter(is_elsewhere).collect::<SmallVec<[Use; 8]>>() {
-            let block = body.use_block(one);
-            match joins.iter().find(|&&join| dominators.is_reachable(block) && dominators.dominates(join, block)) {
-                Some(&join) => {
-                    let value = self.updater.value_at_start(m, body, join);
-                    body.set_operand(one.user, one.index, value);
-                }
-                None => self.updater.rewrite_use(m, body, one),
-            }
         }
     }
 
