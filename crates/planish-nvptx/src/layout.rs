@@ -49,7 +49,7 @@ pub(crate) fn leaves(m: &Module, whole: Type) -> PassResult<SmallVec<[Leaf; 2]>>
     let mut pending: SmallVec<[(Type, u64); 4]> = smallvec![(whole, 0)];
     while let Some((ty, offset)) = pending.pop() {
         let count = m.element_count(ty).unwrap_or(1);
-        parts = parts.saturating_add(count);
+        parts = parts.saturating_add(m.element_count(ty).unwrap_or(0));
         if parts > MAX_PARTS {
             return Err(unsupported(format_args!("a value of over {MAX_PARTS} elements in registers")));
         }
