@@ -1,23 +1,26 @@
 //! Running the jobs of one command line, as clang's driver would.
 
+use std::fmt::Display;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
 
+use crate::back_end::BackEnd;
 use crate::clang::{Clang, RELEASES, cannot_run, release_in, status_of};
 use crate::job::{Job, Listing};
 use crate::request::foreign_flag;
-use crate::{Optimiser, Request, scratch, split};
+use crate::scratch::Scratch;
+use crate::{Optimiser, Request, split};
 
 const PLUGIN_FLAG: &str = "-fpass-plugin=";
 
 pub(crate) struct Build<'a> {
     pub clang: &'a Clang,
     optimiser: &'a mut dyn Optimiser,
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 /// Who optimises the file of a job.
@@ -26,14 +29,19 @@ pub(crate) enum Route {
     Planish(Request),
 }
 
+/// Prints a line to standard error. If that is closed, the build goes on.
+fn say(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
 pub(crate) fn explain_hand_over(what: &str, because: &str, optimiser: &dyn Optimiser) {
     let loss = if optimiser.has_own_passes() { ", and your own passes do not run" } else { "" };
-    eprintln!("planish: note: {because}, so clang alone compiles {what}{loss}");
+    say(format_args!("planish: note: {because}, so clang alone compiles {what}{loss}"));
 }
 
 impl<'a> Build<'a> {
     pub fn new(clang: &'a Clang, optimiser: &'a mut dyn Optimiser) -> Result<Build<'a>> {
-        Ok(Build { clang, optimiser, scratch: scratch::folder()? })
+        Ok(Build { clang, optimiser, scratch: Scratch::new()? })
     }
 
     pub fn temporary(&self, name: &str) -> PathBuf {
@@ -68,7 +76,7 @@ impl<'a> Build<'a> {
         let is_verbose = arguments.contains(&"-v") || arguments.contains(&"--verbose");
         let is_shown =
             |line: &&&str| is_verbose || ["warning: ", "remark: ", "note: "].iter().any(|it| line.contains(it));
-        listing.other_lines.iter().filter(is_shown).for_each(|line| eprintln!("{line}"));
+        listing.other_lines.iter().filter(is_shown).for_each(say);
         self.run_jobs(&listing.jobs, is_verbose)
     }
 
@@ -78,7 +86,7 @@ impl<'a> Build<'a> {
         for job in jobs {
             if !missing.iter().any(|file| job.has(file)) {
                 if is_verbose {
-                    eprintln!("{job}");
+                    say(job);
                 }
                 let status = self.run_job(job);
                 if !matches!(status, Ok(0)) {
@@ -117,7 +125,8 @@ impl<'a> Build<'a> {
             return Ok(status);
         }
         let Some(output) = job.output().filter(|_| job.has("-emit-llvm") || job.has("-emit-llvm-bc")) else {
-            return status_of(&mut self.optimise_for_back_end(job, &request)?.command());
+            let back_end = BackEnd::start(self.optimise_for_back_end(job, &request)?.command())?;
+            return self.finish(back_end, job);
         };
         request.options.push(if job.has("-emit-llvm") { "-S" } else { "-f" }.to_owned());
         self.optimise(job, &request, output.as_ref()).map(|()| 0)
@@ -129,7 +138,9 @@ impl<'a> Build<'a> {
         if status != 0 {
             let is_assembler = job.words[0].rsplit(['/', '-']).next() == Some("as");
             let (name, tool) = (self.clang.name(), if is_assembler { "assembler" } else { "linker" });
-            eprintln!("{name}: error: {tool} command failed with exit code {status} (use -v to see invocation)");
+            say(format_args!(
+                "{name}: error: {tool} command failed with exit code {status} (use -v to see invocation)"
+            ));
         }
         Ok(status)
     }
@@ -158,6 +169,11 @@ impl<'a> Build<'a> {
     pub fn optimise_for_back_end(&mut self, job: &Job, request: &Request) -> Result<Job> {
         let bitcode = self.temporary("optimised.bc");
         self.optimise(job, request, &bitcode).map(|()| split::back_end(job, &bitcode))
+    }
+
+    /// Waits for the back end of a job, and gives its exit status.
+    pub fn finish(&self, back_end: BackEnd, job: &Job) -> Result<u8> {
+        back_end.finish(job, &self.temporary("retrial"))
     }
 
     fn optimise(&mut self, job: &Job, request: &Request, output: &Path) -> Result<()> {

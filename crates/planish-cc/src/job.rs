@@ -84,6 +84,11 @@ impl Job {
         self.values("-o").next_back()
     }
 
+    /// The file that it compiles, which follows its language.
+    pub fn source(&self) -> Option<&str> {
+        self.words.windows(3).rfind(|words| words[0] == "-x").map(|words| words[2].as_str())
+    }
+
     /// What messages call the file that it compiles.
     pub fn source_name(&self) -> &str {
         self.values("-main-file-name").next().unwrap_or("the input")

@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+mod back_end;
 mod build;
 mod clang;
 mod job;
@@ -49,8 +50,9 @@ pub trait Optimiser {
 /// Does what clang would with these arguments, and gives the exit status. It takes over the signals that end a process.
 pub fn run(language: Language, arguments: Vec<OsString>, optimiser: &mut dyn Optimiser) -> Result<u8> {
     let clang = Clang::find(language)?;
-    let Some(words) = arguments.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>() else {
-        build::explain_hand_over("this command", "an argument is not UTF-8", optimiser);
+    let words = arguments.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>();
+    let Some(words) = words.filter(|_| std::env::temp_dir().to_str().is_some()) else {
+        build::explain_hand_over("this command", "an argument or TMPDIR is not UTF-8", optimiser);
         return clang.run(&arguments);
     };
     let mut build = Build::new(&clang, optimiser)?;

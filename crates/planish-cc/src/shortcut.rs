@@ -4,15 +4,14 @@
 //! the front end at once and logs that job, while a second clang starts up and waits to be the back end.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use crate::back_end::BackEnd;
 use crate::build::{Build, Route, discard};
-use crate::clang::{cannot_run, code_of, status_of};
-use crate::job::{Job, Listing, quoted};
+use crate::clang::status_of;
+use crate::job::{Job, Listing};
 
 /// Flags, by how they start, that change neither which jobs there are nor who optimises, and that name no file after the
 /// output. Any other flag only means that the driver is asked first.
@@ -63,7 +62,7 @@ fn compile_to(build: &mut Build<'_>, arguments: &[&str], output: &str) -> Result
     let (log, bitcode, mut driver) = (build.temporary("log"), build.unoptimised(), build.clang.driver());
     driver.args(arguments).args(FRONT_END_FLAGS.iter().flat_map(|flag| ["-Xclang", flag])).arg("-o").arg(&bitcode);
     driver.env("CC_PRINT_OPTIONS", "1").env("CC_PRINT_OPTIONS_FILE", &log);
-    let back_end = Standby::start(build.clang.command())?;
+    let back_end = BackEnd::stand_by(build.clang.command())?;
     let status = status_of(&mut driver)?;
     if status != 0 {
         return Ok(Some(status));
@@ -74,35 +73,8 @@ fn compile_to(build: &mut Build<'_>, arguments: &[&str], output: &str) -> Result
     let words = words.into_iter().filter(|word| !FRONT_END_FLAGS.contains(&word.as_str()));
     let job = Job { words: words.map(|word| word.replace(&*bitcode.to_string_lossy(), output)).collect() };
     let (Route::Planish(request), job) = build.route(&job)? else { return Ok(None) };
-    back_end.run(&build.optimise_for_back_end(&job, &request)?).map(Some)
-}
-
-/// A clang that has started, and waits for its arguments.
-struct Standby {
-    command: Command,
-    child: Child,
-}
-
-impl Standby {
-    fn start(mut command: Command) -> Result<Standby> {
-        let child = command.arg("@/dev/stdin").stdin(Stdio::piped()).spawn().with_context(|| cannot_run(&command))?;
-        Ok(Standby { command, child })
-    }
-
-    fn run(mut self, job: &Job) -> Result<u8> {
-        let arguments: String = job.arguments().iter().map(|word| quoted(word)).collect();
-        // A clang that has ended, as where there is no /dev/stdin, leaves the job to another.
-        match self.child.stdin.take().map(|mut pipe| pipe.write_all(arguments.as_bytes())) {
-            Some(Ok(())) => code_of(self.child.wait()?, &self.command),
-            _ => status_of(&mut job.command()),
-        }
-    }
-}
-
-impl Drop for Standby {
-    fn drop(&mut self) {
-        let _ = (self.child.kill(), self.child.wait());
-    }
+    let second_half = build.optimise_for_back_end(&job, &request)?;
+    build.finish(back_end.assign(&second_half)?, &job).map(Some)
 }
 
 #[cfg(test)]

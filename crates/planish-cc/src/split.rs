@@ -33,3 +33,11 @@ pub(crate) fn back_end(job: &Job, bitcode: &Path) -> Job {
     back.words.extend(job.suffixes("-Rpass").next().is_none().then(|| "-fno-show-source-location".to_owned()));
     back
 }
+
+/// The whole job once more, for its errors alone.
+pub(crate) fn retrial(job: &Job, output: &Path) -> Job {
+    let mut again = job.without_pairs(|flag, _| flag == "-o" || is_for_record(flag));
+    again.words.retain(|word| word != "-v" && !word.starts_with("-Rpass"));
+    again.words.extend(["-w".to_owned(), "-o".to_owned(), output.display().to_string()]);
+    again
+}

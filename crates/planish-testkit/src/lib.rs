@@ -5,6 +5,7 @@
 
 mod cuda;
 mod llvm;
+mod manual;
 mod run;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ pub use llvm::{
     EMIT_RUST_IR, LLVM_RELEASE, canonical, compile_to_object, emit_ir, interpret, interpret_within, link, llvm,
     llvm_of, verify, without_nodes,
 };
+pub use manual::{Page, checkout, manual};
 pub use run::{Outcome, Run};
 
 /// The files under `folder` that match a shell pattern, in order of name.

@@ -5,7 +5,7 @@ use std::io;
 use planish_compat::Dialect;
 use planish_ir::{LocalNames, Module};
 
-use crate::{Diagnostic, InvalidModule, Position, Severity, Source};
+use crate::{Diagnostic, InvalidModule, Position, Severity, Source, foreign};
 
 /// The two forms that a module takes in a file.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -48,8 +48,15 @@ pub(crate) fn read_into(empty: Module, source: &Source) -> Result<Module, Invali
     if planish_bitcode::is_bitcode(&bytes) {
         return planish_bitcode::read_into(empty, &bytes).map_err(|error| refuse(None, error.to_string()));
     }
-    let mut module = planish_text::read_into(empty, &bytes)
-        .map_err(|error| refuse(Some(Position::of(&bytes, error.offset())), error.message().to_owned()))?;
+    let mut module =
+        planish_text::read_into(empty, &bytes).map_err(|error| match foreign::describe(source.name(), &bytes) {
+            Some(kind) => refuse(None, format!("this is {kind}")),
+            None => {
+                let position = Position::of(&bytes, error.offset());
+                let hint = if position.excerpt.contains('\u{a0}') { "; the line has a non-breaking space" } else { "" };
+                refuse(Some(position), format!("{}{hint}", error.message()))
+            }
+        })?;
     if module.source_filename.is_empty() {
         module.source_filename = module.symbol(source.name());
     }

@@ -30,6 +30,7 @@
 
 pub mod cli;
 mod diagnostic;
+mod foreign;
 mod formats;
 mod inspect;
 mod origin;

@@ -4,23 +4,18 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use clap::{Args, Command, CommandFactory, FromArgMatches};
+use clap::{Args, Command, FromArgMatches};
 use planish_cc::{Language, Optimiser, Request};
 use planish_pass::{ExtensionPoint, Registry};
 
 use super::jobserver::Jobserver;
 use super::passes::Passes;
-use super::{Tool, opt, say, spelling};
+use super::{commands, opt, say, spelling};
 use crate::plugin::LoadError;
 use crate::threads;
 
-/// The compiler that a command line names, as `planish cc` or through a link called `planish-cc`, and its arguments.
-pub(super) fn invocation(words: &[OsString]) -> Option<(Language, &[OsString])> {
-    let (program, arguments) = words.split_first()?;
-    let link = Path::new(program).file_stem().and_then(|name| name.to_str()?.strip_prefix("planish-"));
-    if let Some(language) = link.and_then(language_named) {
-        return Some((language, arguments));
-    }
+/// The compiler that planish's arguments name, and the arguments for it.
+pub(super) fn invocation(arguments: &[OsString]) -> Option<(Language, &[OsString])> {
     let command = arguments.first()?.to_str()?;
     if let Some(language) = language_named(command) {
         return Some((language, &arguments[1..]));
@@ -98,7 +93,7 @@ impl Optimiser for MiddleEnd {
         let fixed = ["opt", "-clang-remarks", &format!("-passes={}", request.pipeline)].map(OsString::from);
         let words = fixed.into_iter().chain(request.options.iter().map(OsString::from));
         let words = words.chain(["-o".into(), output.into(), input.into()]);
-        let arguments = spelling::normalise(&Tool::command(), &self.passes.registry, words);
+        let arguments = spelling::normalise(&commands::tool(|name| name == "opt"), &self.passes.registry, words);
         self.passes.load_named(&arguments)?;
         let matches = opt_command().try_get_matches_from(arguments);
         let options = matches.and_then(|matches| opt::Options::from_arg_matches(&matches)).map_err(|error| {

@@ -17,6 +17,7 @@ use crate::{Dialect, Format, Source, WriteOptions, threads};
 const SHORTEST_NAME_LIMIT: u64 = 16;
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Reading and writing")]
 pub(super) struct FileOptions {
     /// Where to write the result; `-` is standard output
     #[arg(short = 'o', value_name = "FILE", default_value = "-")]
@@ -25,32 +26,32 @@ pub(super) struct FileOptions {
     #[arg(short = 'S')]
     text: bool,
     /// Write bitcode even to a terminal
-    #[arg(short = 'f')]
+    #[arg(short = 'f', hide_short_help = true)]
     force: bool,
     /// Write nothing
     #[arg(long)]
     disable_output: bool,
-    /// Write what this release of LLVM reads, 19 to 22 [default: the release that made the input]
+    /// Write for this release of LLVM, 19 to 22 [default: the input's]
     #[arg(long, value_name = "RELEASE", value_parser = parse_dialect)]
     llvm_version: Option<Dialect>,
     /// The most bytes in the name of an argument, a block or an instruction
     #[arg(long, value_name = "BYTES", default_value_t = LocalNames::DEFAULT_MAX_SIZE)]
-    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(SHORTEST_NAME_LIMIT..))]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(SHORTEST_NAME_LIMIT..), hide_short_help = true)]
     non_global_value_max_name_size: usize,
     /// Drop the names of arguments, blocks and instructions
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     discard_value_names: bool,
     /// Drop the input's debug info
     #[arg(long)]
     strip_debug: bool,
     /// Verify neither the input nor the output
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub disable_verify: bool,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
     /// Shuffle the order of tasks and perturb internal ids, which must not change the output
-    #[arg(long, value_name = "SEED")]
+    #[arg(long, value_name = "SEED", hide_short_help = true)]
     chaos: Option<u64>,
 }
 

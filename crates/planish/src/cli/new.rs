@@ -21,7 +21,7 @@ const FILES: [(&str, &str); 5] = [
 const LOCK_FILE: &str = include_str!(concat!(env!("OUT_DIR"), "/lock.toml"));
 
 /// Cargo refuses these for a binary, or they clash with a crate or with the syntax of pipelines.
-const RESERVED: &str = "build deps examples incremental test std core alloc planish \
+const RESERVED: &str = "build deps examples incremental test std core alloc planish opt llc \
                         module cgscc function loop loop-mssa devirt repeat on-change require invalidate extensions";
 
 #[derive(clap::Args)]
@@ -36,14 +36,15 @@ impl Options {
         let name = self.folder.file_name().unwrap_or_default().to_string_lossy();
         check_name(&name)?;
         let shown = self.folder.display();
-        ensure!(!self.folder.exists(), "'{shown}' exists already");
+        ensure!(self.folder.symlink_metadata().is_err(), "'{shown}' exists already");
         if let Origin::Path(path) = ORIGIN {
             ensure!(
                 Path::new(path).exists(),
                 "this planish was built from '{path}', which is gone, and a pass needs those sources: install it again"
             );
         }
-        self.write(&name).with_context(|| format!("cannot make '{shown}'"))?;
+        let written = self.write(&name).inspect_err(|_| drop(fs::remove_dir_all(&self.folder)));
+        written.with_context(|| format!("cannot make '{shown}'"))?;
         say(format_args!(
             "Made the pass '{name}' in {shown}/src/pass.rs. The first build compiles planish too. In {shown}, run:\n  \
              cargo test\n  cargo run -- opt -passes={name} -S INPUT.ll"
@@ -53,8 +54,9 @@ impl Options {
 
     fn write(&self, name: &str) -> std::io::Result<()> {
         fs::create_dir_all(self.folder.join("src"))?;
+        let dependency = ORIGIN.dependency() + &ORIGIN.patches();
         for (path, template) in FILES {
-            let text = template.replace("my-pass", name).replace("planish = \"*\"", &ORIGIN.dependency());
+            let text = template.replace("my-pass", name).replace("planish = \"*\"", &dependency);
             fs::write(self.folder.join(path), text)?;
         }
         fs::write(self.folder.join("Cargo.lock"), LOCK_FILE)

@@ -28,7 +28,7 @@ pub(super) struct Options {
     pipeline: PipelineOptions,
     /// Load the passes of a plugin
     #[arg(long, visible_alias = "load", value_name = "FILE")]
-    load_pass_plugin: Vec<String>,
+    load_pass_plugin: Vec<PathBuf>,
     /// List the passes, and stop
     #[arg(long)]
     print_passes: bool,

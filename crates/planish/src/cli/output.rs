@@ -60,15 +60,47 @@ fn write_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
     let Some(path) = is_replaceable.then(|| follow_links(path)).flatten() else {
         return fill(&mut File::options().append(true).open(path)?);
     };
-    // The default for a temporary file is to be private to its owner, unlike a file that is simply created.
-    let create = |path: &Path| File::create_new(path);
-    let mut new = tempfile::Builder::new().prefix(".planish-").make_in(path.with_file_name(""), create)?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
+    let complete = |file: &mut File| {
+        old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        fill(file)
+    };
+    let (folder, mut names) = (path.with_file_name("."), tempfile::Builder::new());
+    names.prefix(".planish-");
+    #[cfg(target_os = "linux")]
+    if let Some(mut file) = unnamed::create_in(&folder) {
+        complete(&mut file)?;
+        return Ok(names.make_in(folder, |name| unnamed::give_name(&file, name))?.persist(path)?);
     }
-    fill(new.as_file_mut())?;
+    // The default for a temporary file is to be private to its owner, unlike a file that is simply created.
+    let mut new = names.make_in(folder, |name| File::create_new(name))?;
+    complete(new.as_file_mut())?;
     new.persist(path)?;
     Ok(())
+}
+
+/// Files that have no name until they are complete, so that nothing is left however the process ends.
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::path::Path;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    const DESCRIPTORS: &str = "/proc/self/fd";
+
+    /// Gives nothing if the file system has no such files, or they could not be named afterwards.
+    pub fn create_in(folder: &Path) -> Option<File> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?;
+        Path::new(DESCRIPTORS).exists().then(|| file.into())
+    }
+
+    pub fn give_name(file: &File, name: &Path) -> io::Result<()> {
+        let descriptor = format!("{DESCRIPTORS}/{}", file.as_raw_fd());
+        Ok(rustix::fs::linkat(CWD, descriptor, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
 }
 
 /// The file that `path` leads to, which need not exist yet.

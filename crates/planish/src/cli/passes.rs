@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use planish_pass::Registry;
 
+use super::spelling::split_flag;
 use crate::plugin::Plugin;
 
 pub(super) struct Passes {
@@ -31,8 +32,8 @@ impl Passes {
     /// Loads the plugins that normalised arguments name. That comes before parsing them, as a pass's name can be a flag.
     pub(super) fn load_named(&mut self, arguments: &[OsString]) -> Result<()> {
         let flags = arguments.iter().take_while(|argument| *argument != "--");
-        let values = flags.filter_map(|flag| flag.to_str()?.split_once('='));
-        let mut paths = values.filter(|(flag, _)| matches!(*flag, "--load" | "--load-pass-plugin"));
-        paths.try_for_each(|(_, path)| self.load(path.as_ref()))
+        let values = flags.filter_map(|flag| split_flag(flag));
+        let mut paths = values.filter_map(|(name, path)| path.filter(|_| matches!(name, "load" | "load-pass-plugin")));
+        paths.try_for_each(|path| self.load(path.as_ref()))
     }
 }

@@ -8,7 +8,8 @@ use planish_pass::{ExtensionPoint, Pipeline, Registry, Step};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Pipeline")]
 pub(super) struct PipelineOptions {
-    /// Run the standard pipeline of this level, as in -O2
+    /// Run the standard pipeline of this level, as in -O2: 0, 1, 2, 3, s or z
+    #[arg(hide_possible_values = true)]
     #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z"], overrides_with = "level")]
     level: Option<String>,
     /// Run these passes, as in 'sroa,function(instcombine),default<O2>'
@@ -18,7 +19,7 @@ pub(super) struct PipelineOptions {
     #[arg(long, hide = true)]
     pass: Vec<String>,
     /// Inline the callees that cost at most this
-    #[arg(long, value_name = "COST", allow_negative_numbers = true)]
+    #[arg(long, value_name = "COST", allow_negative_numbers = true, hide_short_help = true)]
     inline_threshold: Option<i32>,
     /// The names that internalize leaves visible, which may hold * and ?
     #[arg(long, value_name = "NAMES", value_delimiter = ',', hide_short_help = true)]

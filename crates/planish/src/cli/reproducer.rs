@@ -9,6 +9,7 @@ use planish_ir::{Body, GlobalId, Module};
 use planish_pass::{Event, Observer, Outcome, PassResult, Pipeline, Runner, Unit};
 use planish_text::module_to_string;
 
+use super::commands;
 use super::watch::lock;
 use crate::VerifyEach;
 use crate::plugin::Plugin;
@@ -54,12 +55,23 @@ pub(super) fn investigate(pipeline: &Pipeline, plugins: &[Plugin], mut module: M
         }
         module_to_string(&module)
     });
-    let (mut file, path) = tempfile::Builder::new().prefix("planish-reproducer-").suffix(".ll").tempfile()?.keep()?;
-    let program = std::env::current_exe()?.display().to_string();
-    let mut words = vec![program, "opt".into(), "-verify-each".into(), "-disable-output".into()];
+    Err(match keep(&text, pass, plugins) {
+        Ok(command) => anyhow!("{error}\nThe IR just before that pass has been kept. To replay it:\n  {command}"),
+        Err(cause) => anyhow!("{error}\nThe IR just before that pass could not be kept: {cause}"),
+    })
+}
+
+/// Writes a module to a file that stays, and gives the command that runs `pass` on it.
+fn keep(text: &str, pass: &str, plugins: &[Plugin]) -> Result<String> {
+    let mut file = tempfile::Builder::new().prefix("planish-reproducer-").suffix(".ll").tempfile()?;
+    let program = std::env::current_exe()?;
+    let mut words = vec![program.display().to_string()];
+    words.extend(commands::implied_by(&program).is_none().then(|| "opt".into()));
+    words.extend(["-verify-each".into(), "-disable-output".into()]);
     words.extend(plugins.iter().map(|plugin| format!("-load={}", plugin.path().display())));
-    words.extend([format!("-passes={pass}"), path.display().to_string()]);
+    words.extend([format!("-passes={pass}"), file.path().display().to_string()]);
     let command = shlex::try_join(words.iter().map(String::as_str))?;
     file.write_all(format!("; {}\n{text}", command.replace(['\n', '\r'], " ")).as_bytes())?;
-    Err(anyhow!("{error}\nThe IR just before that pass has been kept. To replay it:\n  {command}"))
+    file.keep()?;
+    Ok(command)
 }

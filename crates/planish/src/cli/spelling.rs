@@ -1,25 +1,30 @@
 //! LLVM's tools take every flag with one dash or two. This rewrites them to the one spelling that clap expects.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStringExt;
 
 use anyhow::{Context, Result};
+use clap_lex::OsStrExt;
 use planish_pass::Registry;
 
 /// Replaces each `@FILE` with the words of that file, which are split and quoted as in a shell.
 pub(super) fn expand_response_files(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
     let mut expanded = Vec::new();
     for argument in arguments {
-        let Some(path) = argument.to_str().and_then(|word| word.strip_prefix('@')) else {
-            expanded.push(argument);
-            continue;
-        };
-        let text = std::fs::read_to_string(path).with_context(|| format!("cannot read the response file '{path}'"))?;
-        let words = shlex::split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
-        expanded.extend(
-            words.with_context(|| format!("a quote is left open in '{path}'"))?.into_iter().map(OsString::from),
-        );
+        match argument.strip_prefix("@") {
+            Some(path) => expanded.extend(words_in(path)?),
+            None => expanded.push(argument),
+        }
     }
     Ok(expanded)
+}
+
+fn words_in(path: &OsStr) -> Result<impl Iterator<Item = OsString>> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read the response file '{}'", path.display()))?;
+    let lines = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).split(|&byte| byte == b'\n');
+    let text = Vec::from_iter(lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))).join(&b'\n');
+    let words = shlex::bytes::split(&text).with_context(|| format!("a quote is left open in '{}'", path.display()))?;
+    Ok(words.into_iter().map(OsString::from_vec))
 }
 
 /// Gives long flags two dashes and short flags one, and turns a pass's name into `--pass=NAME`. Operands, and the values of flags, stay as they are.
@@ -35,49 +40,50 @@ pub(super) fn normalise(
             rewritten.push(argument);
             break;
         }
-        let Some(flag) = argument.to_str().and_then(without_dashes) else {
+        let Some((name, value)) = split_flag(&argument) else {
             subcommand = subcommand.or_else(|| command.find_subcommand(&argument));
             rewritten.push(argument);
             continue;
         };
-        let is_own_flag = subcommand.is_some_and(|it| it.get_arguments().any(|own| own.get_long() == Some(flag)));
-        if !is_own_flag && passes.names().any(|name| name == flag) {
-            rewritten.push(format!("--pass={flag}").into());
+        let own = subcommand.and_then(|subcommand| flag_named(subcommand, name));
+        if own.is_none() && value.is_none() && passes.names().any(|pass| pass == name) {
+            rewritten.push(format!("--pass={name}").into());
             continue;
         }
-        let name = flag.split('=').next().unwrap_or(flag);
         let is_short = name.len() == 1 || name.len() == 2 && name.starts_with('O');
-        let spelled = format!("{}{flag}", if is_short { "-" } else { "--" });
+        let mut spelled = OsString::from(format!("{}{name}", if is_short { "-" } else { "--" }));
         // Joining a value to its flag lets the value start with a dash.
-        let value = (name == flag && takes_value(command, name)).then(|| arguments.next()).flatten();
-        rewritten.push(match value {
-            Some(value) => OsString::from_iter([spelled.as_ref(), "=".as_ref(), value.as_os_str()]),
-            None => spelled.into(),
-        });
+        let takes_next = own.is_some_and(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set());
+        if let Some(value) = value.map(OsStr::to_owned).or_else(|| takes_next.then(|| arguments.next())?) {
+            spelled.extend(["=".as_ref(), value.as_os_str()]);
+        }
+        rewritten.push(spelled);
     }
     rewritten.extend(arguments);
     rewritten
 }
 
-fn without_dashes(argument: &str) -> Option<&str> {
-    argument.strip_prefix("--").or_else(|| argument.strip_prefix('-')).filter(|flag| !flag.is_empty())
+/// A flag's name without its dashes, and what follows its `=`.
+pub(super) fn split_flag(argument: &OsStr) -> Option<(&str, Option<&OsStr>)> {
+    let flag = argument.strip_prefix("--").or_else(|| argument.strip_prefix("-")).filter(|flag| !flag.is_empty())?;
+    let (name, value) = flag.split_once("=").map_or((flag, None), |(name, value)| (name, Some(value)));
+    Some((name.to_str()?, value))
 }
 
-fn takes_value(command: &clap::Command, name: &str) -> bool {
-    let is_named = |flag: &&clap::Arg| {
+fn flag_named<'a>(command: &'a clap::Command, name: &str) -> Option<&'a clap::Arg> {
+    command.get_arguments().find(|flag| {
         flag.get_long_and_visible_aliases().is_some_and(|all| all.contains(&name)) || name.chars().eq(flag.get_short())
-    };
-    let mut flags = command.get_subcommands().flat_map(clap::Command::get_arguments);
-    flags.find(is_named).is_some_and(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set())
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     fn normalised(line: &str) -> String {
-        let arguments =
-            super::normalise(&crate::cli::Tool::command(), &crate::registry(), line.split(' ').map(Into::into));
+        let arguments = super::normalise(
+            &crate::cli::commands::tool(|_| true),
+            &crate::registry(),
+            line.split(' ').map(Into::into),
+        );
         arguments.join(" ".as_ref()).into_string().unwrap()
     }
 

@@ -138,9 +138,14 @@ fn answers_diagnostics_and_exit_codes_are_those_of_clang() {
 }
 
 #[test]
-fn the_back_end_quotes_no_bitcode() {
-    let source = "#include <stdio.h>\n__attribute__((error(\"no\"))) void banned(void); void f() { banned(); }";
-    let Outcome { code, stderr, .. } = outcome(&project().with("banned.c", source), "cc -O2 -c banned.c");
+fn errors_of_the_back_end_have_their_place_in_the_source() {
+    let source = "__attribute__((error(\"no\"))) void banned(void);\nvoid f() { banned(); }";
+    let folder = project().with("banned.c", source).with("asm.c", "void f() {\n  __asm__(\"nonsense\");\n}");
+    for (arguments, place) in [("-c banned.c", "banned.c:2:12: error"), ("-xc -c asm.c", "asm.c:2:11: error")] {
+        let [ours, theirs] = ["cc", "clang"].map(|compiler| outcome(&folder, &format!("{compiler} -O2 {arguments}")));
+        assert!(ours == theirs && ours.stderr.starts_with(place), "{}", ours.stderr);
+    }
+    let Outcome { code, stderr, .. } = outcome(&folder, "cc -O2 -xc -c - < banned.c");
     assert_eq!((code, stderr.as_str()), (Some(1), "error: call to 'banned' declared with 'error' attribute: no\n"));
 }
 

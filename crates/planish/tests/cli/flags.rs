@@ -70,7 +70,7 @@ fn every_listed_pass_runs_on_its_own() {
     assert!(listing.lines().any(|name| name == "verify"), "{listing}");
     // These two need a runtime, and the tests of instrumentation link it.
     let names = listing.lines().filter(|name| !["asan", "sancov-module"].contains(name));
-    for name in names.filter(|name| folder.planish(&format!("opt -p {name} -S")).run().is_ok()) {
+    for name in names.filter(|name| folder.planish(&format!("opt -p {name} -S small.ll")).run().is_ok()) {
         let optimised = folder
             .planish(&format!("opt -passes={name} -internalize-public-api-list=main -verify-each -S primes.ll"))
             .run()
@@ -131,11 +131,4 @@ fn the_dialect_follows_the_input_unless_one_is_chosen() {
     assert!(folder.prints("opt -S 16.ll --llvm-version=22").contains("(ptr captures(none))"));
     let note = folder.says("opt 16.ll -o 16.bc", 0);
     assert_eq!(note, "planish: note: the input is from LLVM 16; the output needs LLVM 19 or later\n");
-}
-
-#[test]
-fn help_and_version_take_one_dash_too() {
-    let folder = Folder::new();
-    assert!(folder.prints("opt -help").contains("--verify-each"));
-    assert_eq!(folder.prints("-version"), concat!("planish ", env!("CARGO_PKG_VERSION"), "\n"));
 }

@@ -2,7 +2,10 @@
 
 mod cc;
 mod examples;
+mod faults;
 mod flags;
+mod installed;
+mod limits;
 mod link;
 mod llc;
 mod messages;

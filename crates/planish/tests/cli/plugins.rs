@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use planish_testkit::{Outcome, Run, find, interpret, llvm};
+use planish_testkit::{Outcome, Run, checkout, find, interpret, llvm};
 
 use self::origin::Origin;
 use crate::examples::example;
@@ -93,14 +93,21 @@ fn a_long_run_shows_a_bar_only_on_a_terminal() {
     assert_eq!(folder.says(flags, 0), "");
 }
 
-/// Cargo, sharing this workspace's target folder and building planish unoptimised, so that little is built anew.
+/// What has cargo build planish unoptimised for a pass crate.
+pub fn cargo_flags() -> Vec<String> {
+    let members = find(checkout(), "crates/*").unwrap();
+    let names = members.iter().map(|member| member.file_name().unwrap().display());
+    names.map(|name| format!("--config=profile.dev.package.{name}.opt-level=0")).collect()
+}
+
+pub fn target_folder() -> &'static Path {
+    Path::new(PLANISH).ancestors().nth(2).unwrap()
+}
+
+/// Cargo, sharing this workspace's target folder, so that little is built anew.
 fn cargo(folder: &Path) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
-    for member in find(Path::new(env!("CARGO_MANIFEST_DIR")), "../*/Cargo.toml").unwrap() {
-        let name = member.parent().and_then(Path::file_name).unwrap().display();
-        cargo.arg(format!("--config=profile.dev.package.{name}.opt-level=0"));
-    }
-    cargo.env("CARGO_TARGET_DIR", Path::new(PLANISH).ancestors().nth(2).unwrap()).current_dir(folder).input("");
+    cargo.args(cargo_flags()).env("CARGO_TARGET_DIR", target_folder()).current_dir(folder).input("");
     cargo
 }
 

@@ -10,13 +10,13 @@ use crate::cli::watch::bare;
 #[command(next_help_heading = "Pipeline")]
 pub(super) struct EditOptions {
     /// Run passes before a pass
-    #[arg(long, value_name = "PASS:PIPELINE", value_parser = parse_edit)]
+    #[arg(long, value_name = "PASS:PIPELINE", value_parser = parse_edit, hide_short_help = true)]
     insert_before: Vec<(String, String)>,
     /// Run passes after a pass
     #[arg(long, value_name = "PASS:PIPELINE", value_parser = parse_edit)]
     insert_after: Vec<(String, String)>,
     /// Run passes in place of a pass
-    #[arg(long, value_name = "PASS:PIPELINE", value_parser = parse_edit)]
+    #[arg(long, value_name = "PASS:PIPELINE", value_parser = parse_edit, hide_short_help = true)]
     replace_pass: Vec<(String, String)>,
     /// Leave these passes out
     #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
@@ -25,7 +25,7 @@ pub(super) struct EditOptions {
     #[arg(long, value_name = "PASS")]
     stop_after: Option<String>,
     /// Stop before this pass
-    #[arg(long, value_name = "PASS", conflicts_with = "stop_after")]
+    #[arg(long, value_name = "PASS", conflicts_with = "stop_after", hide_short_help = true)]
     stop_before: Option<String>,
     #[command(flatten)]
     extensions: Extensions<true>,

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
+use clap::{Args, Command};
 use planish_codegen::Compilation;
 use planish_ir::Module;
 use planish_pass::Timings;
@@ -19,7 +20,7 @@ use super::watch::WatchOptions;
 use crate::plugin::Plugin;
 use crate::{OptLevel, ptx};
 
-#[derive(clap::Args)]
+#[derive(Args)]
 #[group(id = "llc")]
 pub(super) struct Options {
     /// Text or bitcode from LLVM 14 to 22; `-` is standard input
@@ -29,20 +30,29 @@ pub(super) struct Options {
     #[arg(short = 'O', default_value = "2", value_parser = |level: &str| format!("O{level}").parse::<OptLevel>())]
     #[arg(overrides_with = "level")]
     level: OptLevel,
-    #[command(flatten)]
-    files: FileOptions,
     /// Load the passes of a plugin
     #[arg(long, visible_alias = "load", value_name = "FILE")]
-    load_pass_plugin: Vec<String>,
+    load_pass_plugin: Vec<PathBuf>,
     /// Spell out the pipeline, and stop
     #[arg(long)]
     print_pipeline_passes: bool,
+    #[command(flatten)]
+    files: FileOptions,
     #[command(flatten)]
     target: TargetOptions,
     #[command(flatten)]
     edits: EditOptions,
     #[command(flatten)]
     watch: WatchOptions,
+}
+
+/// Adds the flags. Those about the form of written IR are accepted but not shown, as the output is PTX.
+pub(super) fn flags(command: Command) -> Command {
+    let for_ir = ["text", "force", "llvm_version", "non_global_value_max_name_size"];
+    Options::augment_args(command).mut_args(|flag| match for_ir.contains(&flag.get_id().as_str()) {
+        true => flag.hide(true),
+        false => flag,
+    })
 }
 
 impl Options {

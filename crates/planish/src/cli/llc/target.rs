@@ -12,7 +12,7 @@ use crate::ptx::{self, Contraction, Division, Nvptx, Options, Processor, Version
 #[command(next_help_heading = "Target")]
 pub(super) struct TargetOptions {
     /// Compile for this architecture, whatever the input's triple
-    #[arg(long, value_name = "NAME", value_parser = ["nvptx64"])]
+    #[arg(long, value_name = "NAME", value_parser = ["nvptx64"], hide_short_help = true)]
     march: Option<String>,
     /// Use this triple
     #[arg(long, value_name = "TRIPLE")]
@@ -23,25 +23,26 @@ pub(super) struct TargetOptions {
     /// The PTX version, as in +ptx80 [default: the oldest that will do]
     #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
     mattr: Vec<String>,
-    /// NVIDIA's libdevice.10.bc, for sinf, exp and their kin [default: that of $CUDA_HOME, $CUDA_PATH or /usr/local/cuda]
+    /// NVIDIA's libdevice.10.bc, for sinf and its kin [default: the installed CUDA's]
     #[arg(long, value_name = "FILE")]
     libdevice: Option<PathBuf>,
     /// What to write; PTX has no object files
-    #[arg(long, value_name = "KIND", value_parser = ["asm"])]
+    #[arg(long, value_name = "KIND", value_parser = ["asm"], hide_short_help = true)]
     filetype: Option<String>,
-    /// When to fuse a multiplication and an addition: never, where the IR allows it, or always
+    /// Fuse multiply-adds: off, on where the IR allows it, or fast for always
+    #[arg(hide_possible_values = true)]
     #[arg(long, value_name = "WHEN", default_value = "on")]
     #[arg(value_parser = PossibleValuesParser::new(["off", "on", "fast"]).map(|name| contraction(&name)))]
     fp_contract: Contraction,
     /// How to divide a float: 0 is div.approx, 1 div.full, 2 and 3 exact [default: exact but for the flag afn]
-    #[arg(long, value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
+    #[arg(long, value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3), hide_short_help = true)]
     nvptx_prec_divf32: Option<u8>,
     /// Whether the square root of a float is exact [default: it is but for the flag afn]
     #[arg(long, value_name = "0|1", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
-    #[arg(value_parser = BoolishValueParser::new())]
+    #[arg(value_parser = BoolishValueParser::new(), hide_short_help = true)]
     nvptx_prec_sqrtf32: Option<bool>,
     /// Order a seq_cst atomicrmw even in CUDA code, where clang writes atomicAdd and its kin as one
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     nvptx_strict_atomics: bool,
 }
 

@@ -14,7 +14,7 @@ pub(super) struct GateOptions {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     opt_bisect_limit: Option<i64>,
     /// Skip these optimisations
-    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', hide_short_help = true)]
     opt_disable: Vec<String>,
 }
 

@@ -37,7 +37,7 @@ pub(super) struct WatchOptions {
     gate: gate::GateOptions,
     #[command(flatten)]
     remarks: remarks::RemarkOptions,
-    /// Write a web page of each pass's time and changes; -filter-print-funcs chooses its functions
+    /// Write a web page of each pass's time and changes
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Verify the IR after every pass
@@ -50,10 +50,10 @@ pub(super) struct WatchOptions {
     #[arg(long)]
     stats: bool,
     /// Write every run of a pass as a Chrome trace
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     time_trace: bool,
     /// Where that trace goes
-    #[arg(long, value_name = "FILE", default_value = "planish.time-trace")]
+    #[arg(long, value_name = "FILE", default_value = "planish.time-trace", hide_short_help = true)]
     time_trace_file: PathBuf,
 }
 

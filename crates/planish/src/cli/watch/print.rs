@@ -15,28 +15,29 @@ use crate::cli::say;
 #[derive(clap::Args)]
 pub(super) struct PrintOptions {
     /// Print the IR before these passes
-    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', hide_short_help = true)]
     print_before: Vec<String>,
     /// Print the IR after these passes
     #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
     print_after: Vec<String>,
     /// Print the IR before every pass
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     print_before_all: bool,
     /// Print the IR after every pass
     #[arg(long)]
     print_after_all: bool,
-    /// Print the IR after each pass that changes it, whole or with =diff as differences
+    /// Print the IR after each pass that changes it; =diff shows differences
+    #[arg(hide_possible_values = true)]
     #[arg(long, value_name = "STYLE", num_args = 0..=1, require_equals = true, default_missing_value = "quiet")]
     print_changed: Option<Style>,
     /// Print only these functions
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub filter_print_funcs: Vec<String>,
     /// Print the whole module, even around a pass over one function
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     print_module_scope: bool,
     /// Name each pass as it runs
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     debug_pass_manager: bool,
 }
 

@@ -24,10 +24,10 @@ pub(super) struct RemarkOptions {
     #[arg(long, value_name = "REGEX")]
     pass_remarks_missed: Option<Regex>,
     /// Show what they have found out
-    #[arg(long, value_name = "REGEX")]
+    #[arg(long, value_name = "REGEX", hide_short_help = true)]
     pass_remarks_analysis: Option<Regex>,
     /// Write all remarks as YAML
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
     pass_remarks_output: Option<PathBuf>,
     /// Word remarks as clang does, for `planish cc`
     #[arg(long, hide = true)]
