@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask COMMAND`.
 
 mod bench;
+mod dist;
 mod fuzz;
 mod gpu;
 mod setup;
@@ -34,6 +35,8 @@ enum Chore {
     Gpu(gpu::Options),
     /// Hunt for miscompiles, crashes and invalid output with random programs
     Fuzz(fuzz::Options),
+    /// Build a profile-guided release archive, with completions and man pages
+    Dist,
     /// The test that the fuzzer hands to llvm-reduce
     #[command(hide = true)]
     StillFails(fuzz::StillFails),
@@ -60,6 +63,28 @@ fn main() -> Result<()> {
         Chore::Bench(options) => bench::run(&options),
         Chore::Gpu(options) => gpu::run(&options),
         Chore::Fuzz(options) => fuzz::run(&options),
+        Chore::Dist => dist::run(),
         Chore::StillFails(test) => test.run(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use planish_testkit::{Page, manual};
+
+    use super::*;
+
+    #[test]
+    fn every_chore_that_the_manual_shows_is_understood() {
+        let pages = manual().unwrap();
+        let chore_of = |command: &str| {
+            let (_, arguments) = command.split_once(" -p xtask -- ").or_else(|| command.split_once("cargo xtask "))?;
+            Some(format!("xtask {arguments}"))
+        };
+        let chores = Vec::from_iter(pages.iter().flat_map(Page::commands).filter_map(chore_of));
+        assert!(chores.iter().any(|chore| chore == "xtask dist"));
+        for chore in chores {
+            assert_eq!(Chore::try_parse_from(shlex::split(&chore).unwrap()).err().map(|it| it.to_string()), None);
+        }
     }
 }

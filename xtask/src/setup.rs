@@ -37,6 +37,7 @@ pub const TESTS: &[Need] = &[
     // Build with `planish cc`.
     (Probe::Program("make"), "make"),
     (Probe::Program("ccache"), "ccache"),
+    (Probe::Program("cmake"), "cmake"),
     // Shows the page of `--report`.
     (Probe::Program("chromium"), "chromium"),
     // The runtimes of the sanitizers and of libFuzzer.

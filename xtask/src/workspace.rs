@@ -1,15 +1,11 @@
 //! Places in the checkout, and building planish.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-
-/// The root of the checkout.
-pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
-}
+pub use planish_testkit::checkout as root;
 
 /// Where build products and caches go.
 pub fn target() -> PathBuf {

@@ -14,6 +14,9 @@ use super::measure::{best_of, cost_of};
 /// The programs run for under a second: one that takes this long was miscompiled.
 const PROGRAM_TIME_LIMIT: Duration = Duration::from_secs(60);
 
+/// The columns that say how many times as fast as LLVM planish is.
+pub const SPEED_RATIOS: [&str; 2] = ["faster, 1 thread", "faster, 2 threads"];
+
 /// Something to measure.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Check {
@@ -29,9 +32,7 @@ impl Check {
     /// The names of the figures that [`Contest::run`] gives.
     pub fn columns(self) -> &'static [&'static str] {
         match self {
-            Check::Speed | Check::Roundtrip => {
-                &["LLVM s", "LLVM MB", "faster, 1 thread", "faster, 2 threads", "memory ratio"]
-            }
+            Check::Speed | Check::Roundtrip => &["LLVM s", "LLVM MB", SPEED_RATIOS[0], SPEED_RATIOS[1], "memory ratio"],
             Check::Quality => &["LLVM's code s", "run time ratio", "size ratio", "llc time ratio"],
         }
     }

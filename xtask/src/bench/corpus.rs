@@ -50,6 +50,7 @@ impl Program {
         (self, debug, fs::read(self.driver())?, Command::new("rustc").arg("-V").run()?).hash(&mut recipe);
         let folder = super::cache().join(format!("{name}-{:016x}", recipe.finish()));
         if !folder.exists() {
+            fs::create_dir_all(super::cache())?;
             let scratch = tempfile::tempdir_in(super::cache())?;
             let built = scratch.path().join("ir");
             fs::create_dir(&built)?;

@@ -1,8 +1,9 @@
 //! `cargo xtask bench`: planish beside LLVM 22, on the programs of `bench/corpus.toml`.
 
+mod chart;
 mod checks;
 mod compiler;
-mod corpus;
+pub mod corpus;
 mod measure;
 mod table;
 
@@ -19,6 +20,9 @@ pub use self::measure::best_of;
 pub use self::table::Table;
 use crate::setup;
 use crate::workspace::{self, Subject};
+
+/// The README shows it, and each measurement of its figures redraws it.
+const CHART: &str = "docs/speed.svg";
 
 /// The command line of `cargo xtask bench`.
 #[derive(clap::Args)]
@@ -45,6 +49,13 @@ pub struct Options {
     cc: bool,
     #[command(flatten)]
     subject: Subject,
+}
+
+impl Options {
+    /// Whether the programs and their form are those of the README's figures.
+    fn is_headline(&self) -> bool {
+        self.programs.is_empty() && self.level == "2" && self.format == "bc" && !self.debug
+    }
 }
 
 /// Prints a Markdown table for each check.
@@ -76,6 +87,9 @@ pub fn run(options: &Options) -> Result<()> {
                     failures += 1;
                 }
             }
+        }
+        if matches!(check, Check::Speed) && options.is_headline() && failures == 0 {
+            fs::write(workspace::root().join(CHART), chart::draw(&table.select(checks::SPEED_RATIOS)))?;
         }
         table.finish();
     }

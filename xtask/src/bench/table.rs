@@ -1,10 +1,12 @@
 //! A Markdown table that is printed row by row, as the figures arrive.
 
+const MEANS: &str = "geomean";
+
 /// A table with one row of figures for each program.
 pub struct Table {
     name_width: usize,
     columns: &'static [&'static str],
-    rows: Vec<Vec<f64>>,
+    rows: Vec<(String, Vec<f64>)>,
 }
 
 impl Table {
@@ -24,18 +26,26 @@ impl Table {
     /// Prints a row.
     pub fn add(&mut self, name: &str, figures: Vec<f64>) {
         self.print(name, &figures);
-        self.rows.push(figures);
+        self.rows.push((name.to_owned(), figures));
+    }
+
+    /// The figures of some columns, for each row and then for the geometric means.
+    pub fn select<const N: usize>(&self, columns: [&str; N]) -> Vec<(&str, [f64; N])> {
+        let places = columns.map(|name| self.columns.iter().position(|&it| it == name).expect("the column exists"));
+        let rows = self.rows.iter().map(|(name, figures)| (name.as_str(), figures.clone()));
+        let all = rows.chain([(MEANS, self.geometric_means())]);
+        all.map(|(name, figures)| (name, places.map(|place| figures[place]))).collect()
     }
 
     /// Prints the geometric mean of each column.
     pub fn finish(self) {
         if self.rows.len() > 1 {
-            self.print("geomean", &self.geometric_means());
+            self.print(MEANS, &self.geometric_means());
         }
     }
 
     fn geometric_means(&self) -> Vec<f64> {
-        let sum_of_logs = |column: usize| self.rows.iter().map(|row| row[column].ln()).sum::<f64>();
+        let sum_of_logs = |column: usize| self.rows.iter().map(|(_, row)| row[column].ln()).sum::<f64>();
         (0..self.columns.len()).map(|column| (sum_of_logs(column) / self.rows.len() as f64).exp()).collect()
     }
 
@@ -55,7 +65,10 @@ mod tests {
 
     #[test]
     fn a_gain_and_an_equal_loss_cancel_in_the_mean() {
-        let table = Table { name_width: 0, columns: &["ratio", "time"], rows: vec![vec![4.0, 2.0], vec![0.25, 8.0]] };
+        let mut table = Table::start("title", &["ratio", "time"]);
+        table.add("gain", vec![4.0, 2.0]);
+        table.add("loss", vec![0.25, 8.0]);
+        assert_eq!(table.select(["ratio"]), [("gain", [4.0]), ("loss", [0.25]), ("geomean", [1.0])]);
         let means = table.geometric_means();
         assert!((means[0] - 1.0).abs() < 1e-9 && (means[1] - 4.0).abs() < 1e-9, "{means:?}");
     }
