@@ -122,12 +122,16 @@ impl Induction<'_> {
                 && stays(0) != stays(1)
             {
                 branches += 1;
-                let parts = self.conjuncts(condition, stays(0)).into_iter();
+                let parts = self
+                    .conjuncts(condition, stays(0))
+                    .into_iter()
+                    .filter(|&(part, truth)| part != Value::bool(truth) || part == condition);
                 tests.extend(parts.map(|(condition, stays_if)| ExitTest { block, condition, stays_if, count: None }));
             }
         }
-        self.exits.are_all_tests =
-            branches > 0 && forest.blocks(this).len() <= MAX_BLOCKS && forest.exits(body, this).nth(branches).is_none();
+        self.exits.are_all_tests = !tests.is_empty()
+            && forest.blocks(this).len() <= MAX_BLOCKS
+            && forest.exits(body, this).nth(branches).is_none();
         self.exits.tests = tests;
     }
 

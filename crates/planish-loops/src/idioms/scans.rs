@@ -4,7 +4,7 @@
 use planish_analysis::value_facts::{Comparison, Range, ValueFacts};
 use planish_analysis::{FunctionView, Loop};
 use planish_induction::{Affine, Induction, Reading};
-use planish_ir::{Block, Builder, Flags, Inst, Int, Intrinsic, Opcode, Predicate, Type, Value};
+use planish_ir::{Block, Body, Builder, Flags, Inst, Int, Intrinsic, Opcode, Predicate, Type, Value};
 use planish_pass::FunctionContext;
 
 use crate::deletion::has_no_effect;
@@ -31,6 +31,8 @@ pub(super) fn count_ahead(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, thi
     let scan = find_scan(view(cx), snapshot, this, block)?;
     let entrance = snapshot.entrance(cx.body, this);
     let count = match scan {
+        // A call in a funclet would have to name its pad.
+        Scan::String(_) if cx.body.personality.is_some() && has_funclets(cx.body) => return None,
         Scan::String(address) => {
             let strlen =
                 view(cx).library_function("strlen", m.function_type(m.index_type(Type::PTR), &[Type::PTR], false))?;
@@ -52,6 +54,11 @@ pub(super) fn count_ahead(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, thi
     body.set_operand(counter, back, next);
     body.set_operand(branch, 0, condition);
     Some(())
+}
+
+fn has_funclets(body: &Body) -> bool {
+    let first_pad = body.blocks().find(|&block| body.is_pad(block));
+    first_pad.is_some_and(|pad| body.opcode(body.first_non_phi(pad)) != Opcode::LandingPad)
 }
 
 fn find_scan(f: FunctionView<'_>, snapshot: &Snapshot, this: Loop, block: Block) -> Option<Scan> {

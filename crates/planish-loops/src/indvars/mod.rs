@@ -2,6 +2,7 @@
 
 mod conditions;
 mod exits;
+mod steps;
 mod widen;
 
 use planish_analysis::Loop;
@@ -25,6 +26,7 @@ pub fn simplify_counters(cx: &mut FunctionContext<'_>, tests: ExitTests) {
     Snapshot::in_rounds(cx, 1, Snapshot::take, |cx, snapshot| {
         let mut decided = Vec::new();
         for this in snapshot.forest.inner_first() {
+            steps::settle_steps(cx, snapshot, this);
             widen::widen_counters(cx, snapshot, this);
             simplify_loop(cx, snapshot, this, tests, &mut decided);
         }

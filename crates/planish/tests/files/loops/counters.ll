@@ -298,3 +298,52 @@ panic:
 end:
   ret void
 }
+
+; The step is zero only as the loop ends.
+define void @inclusive_range(i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  call void @use(i64 %i)
+  %is_below = icmp ult i64 %i, %n
+  %step = zext i1 %is_below to i64
+  %next = add nuw i64 %i, %step
+  %more = icmp ule i64 %next, %n
+  %both = select i1 %is_below, i1 %more, i1 false
+  br i1 %both, label %loop, label %end
+end:
+  ret void
+}
+
+define void @second_test_kept(i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  call void @use(i64 %i)
+  %is_below = icmp ult i64 %i, %n
+  %step = zext i1 %is_below to i64
+  %next = add nuw i64 %i, %step
+  %more = icmp ult i64 %next, %n
+  %both = select i1 %is_below, i1 %more, i1 false
+  br i1 %both, label %loop, label %end
+end:
+  ret void
+}
+
+define void @inclusive_range_backwards(i64 %first, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ %first, %entry ], [ %next, %loop ]
+  call void @use(i64 %i)
+  %is_above = icmp slt i64 %n, %i
+  %less = add nsw i64 %i, -1
+  %next = select i1 %is_above, i64 %less, i64 %i
+  %more = icmp sle i64 %n, %next
+  %both = and i1 %is_above, %more
+  br i1 %both, label %loop, label %end
+end:
+  ret void
+}
