@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Attr, AttrKind, AttrKinds, AttrList, Body, CallingConv, Captures, GlobalId, InlineAsm, Inst, Intrinsic,
+    Attr, AttrKind, AttrKinds, AttrList, Body, CallingConv, Captures, Function, GlobalId, InlineAsm, Inst, Intrinsic,
     MemoryEffects, ModRef, Module, Position, Symbol, Type, Value,
 };
 
@@ -60,6 +60,13 @@ pub struct Call<'a> {
     pub callee_attributes: AttrList,
 }
 
+#[inline]
+fn called_function<'a>(m: &'a Module, site: &CallSite, callee: Value) -> Option<(GlobalId, &'a Function)> {
+    let id = callee.as_global()?;
+    let global = m.global(id);
+    Some((id, global.function().filter(|_| global.value_type == site.function_type)?))
+}
+
 impl Body {
     /// The call that `inst` is.
     #[inline]
@@ -68,19 +75,19 @@ impl Body {
     }
 
     fn view_call<'a>(&'a self, module: &'a Module, inst: Inst) -> Call<'a> {
-        let (site, function) =
-            (module.call_site_data(self.operation(inst).call_site()), self.direct_callee(module, inst));
-        let attributes = |id| self.learned_attributes(id).unwrap_or_else(|| module.global(id).attributes());
-        let callee_attributes = function.map_or(AttrList::EMPTY, attributes);
-        Call { module, operands: self.operands(inst), site, function, callee_attributes }
+        let (site, operands) = (module.call_site_data(self.operation(inst).call_site()), self.operands(inst));
+        let callee = called_function(module, site, operands[0]);
+        let callee_attributes = callee.map_or(AttrList::EMPTY, |(id, function)| {
+            function.is_defined.then(|| self.learned_attributes(id)).flatten().unwrap_or(function.attributes)
+        });
+        Call { module, operands, site, function: callee.map(|(id, _)| id), callee_attributes }
     }
 
     /// The function that `inst` calls directly, and with its own signature.
     #[inline]
     pub fn direct_callee(&self, m: &Module, inst: Inst) -> Option<GlobalId> {
-        let id = self.opcode(inst).is_call().then(|| self.operand(inst, 0).as_global())??;
-        let (callee, site) = (m.global(id), m.call_site_data(self.operation(inst).call_site()));
-        (callee.value_type == site.function_type && callee.function().is_some()).then_some(id)
+        let site = self.opcode(inst).is_call().then(|| m.call_site_data(self.operation(inst).call_site()))?;
+        Some(called_function(m, site, self.operand(inst, 0))?.0)
     }
 
     /// The known intrinsic that `inst` calls. Its arguments are the operands from 1 on.

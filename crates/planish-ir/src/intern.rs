@@ -7,6 +7,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxBuildHasher;
 
+use crate::shared_vec::SharedVec;
+
 const SHARDS: usize = 16;
 const FIRST_TABLE_SLOTS: usize = 32;
 const GENERATIONS: usize = 24;
@@ -19,7 +21,7 @@ pub(crate) fn hash_of(value: impl Hash) -> u64 {
 }
 
 pub(crate) struct Interner<T> {
-    values: boxcar::Vec<T>,
+    values: SharedVec<T>,
     shards: Box<[Shard; SHARDS]>,
 }
 
@@ -34,25 +36,28 @@ struct Shard {
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { values: boxcar::Vec::new(), shards: Box::default() }
+        Self { values: SharedVec::default(), shards: Box::default() }
     }
 }
 
 impl<T> Interner<T> {
     #[inline]
     pub fn get(&self, id: u32) -> &T {
-        &self.values[id as usize]
+        self.values.get(id as usize)
     }
 
     /// Whether any value passes `test`. Their order depends on timing, so nothing more may be asked of it.
     pub fn any(&self, test: impl Fn(&T) -> bool) -> bool {
-        self.values.iter().any(|(_, value)| test(value))
+        self.values.iter().any(test)
     }
 
-    pub fn values_mut(&mut self, mut edit: impl FnMut(&mut T)) {
-        for index in 0..self.values.count() {
-            self.values.get_mut(index).map(&mut edit);
-        }
+    pub fn values_mut(&mut self, edit: impl FnMut(&mut T)) {
+        self.values.settle().iter_mut().for_each(edit);
+    }
+
+    /// Makes the values so far quicker to get.
+    pub fn settle(&mut self) {
+        self.values.settle();
     }
 
     fn shard(&self, hash: u64) -> &Shard {
@@ -143,6 +148,6 @@ mod tests {
         });
         assert_eq!(first, second);
         assert!(first.iter().zip(0..).all(|(&id, number)| *set.get(id) == number));
-        assert_eq!(set.values.count(), 50_000);
+        assert_eq!(set.values.len(), 50_000);
     }
 }

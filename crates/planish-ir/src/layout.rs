@@ -80,7 +80,7 @@ impl Module {
     /// The number of bytes that a load or store of a fixed-size type touches: 10 for `x86_fp80`.
     #[inline]
     pub fn store_size(&self, ty: Type) -> Option<u64> {
-        self.bit_size(ty).map(|bits| bits.div_ceil(8))
+        ty.int_width().map(u64::from).or_else(|| self.bit_size(ty)).map(|bits| bits.div_ceil(8))
     }
 
     /// The distance in bytes between array elements of a fixed-size type: 16 for `x86_fp80` on x86-64.

@@ -30,6 +30,7 @@ mod module;
 mod opcode;
 mod operation;
 mod requests;
+mod shared_vec;
 mod ssa;
 mod symbol;
 mod types;

@@ -7,6 +7,7 @@ use crate::global::Fate;
 use crate::intern::Interner;
 use crate::metadata::MadeMetadata;
 use crate::requests::Requests;
+use crate::shared_vec::SharedVec;
 use crate::types::{NamedStruct, TypeEntry};
 use crate::{
     Attr, AttrListData, AttrSet, Body, CallSite, Comdat, ComdatId, Constant, DataLayout, Global, GlobalId, Intrinsic,
@@ -45,7 +46,7 @@ pub struct Module {
     pub(crate) attachment_sets: Interner<Box<[(MdKind, Md)]>>,
     pub(crate) made: MadeMetadata,
 
-    pub(crate) globals: boxcar::Vec<Global>,
+    pub(crate) globals: SharedVec<Global>,
     pub(crate) order: Vec<GlobalId>,
     pub(crate) bodies: SecondaryMap<GlobalId, Option<Box<Body>>>,
     pub(crate) names: FxHashMap<Symbol, GlobalId>,
@@ -88,7 +89,7 @@ impl Module {
             sync_scopes: Interner::default(),
             attachment_sets: Interner::default(),
             made: MadeMetadata::default(),
-            globals: boxcar::Vec::new(),
+            globals: SharedVec::default(),
             order: Vec::new(),
             bodies: SecondaryMap::new(),
             names: FxHashMap::default(),
@@ -104,6 +105,20 @@ impl Module {
         module
     }
 
+    /// Makes what has been interned or added so far quicker to look up.
+    pub(crate) fn settle_tables(&mut self) {
+        self.globals.settle();
+        self.symbols.settle();
+        self.types.settle();
+        self.constants.settle();
+        self.attr_sets.settle();
+        self.attr_lists.settle();
+        self.call_sites.settle();
+        self.attachment_sets.settle();
+        self.made.values.settle();
+        self.made.uniqued.settle();
+    }
+
     /// All globals, in module order.
     pub fn globals(&self) -> &[GlobalId] {
         &self.order
@@ -111,7 +126,7 @@ impl Module {
 
     /// A size for tables indexed by [`GlobalId`]: one more than the highest id so far.
     pub fn global_id_bound(&self) -> usize {
-        self.globals.count()
+        self.globals.len()
     }
 
     /// The functions that have a body, in module order.
@@ -122,12 +137,12 @@ impl Module {
     /// A global.
     #[inline]
     pub fn global(&self, id: GlobalId) -> &Global {
-        &self.globals[id.index()]
+        self.globals.get(id.index())
     }
 
     /// A global, for editing.
     pub fn global_mut(&mut self, id: GlobalId) -> &mut Global {
-        self.globals.get_mut(id.index()).expect("the global belongs to this module")
+        self.globals.get_mut(id.index())
     }
 
     /// A global's name, for messages.

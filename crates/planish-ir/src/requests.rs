@@ -81,5 +81,6 @@ impl Module {
             }
         }
         self.replace_globals(&duplicates);
+        self.settle_tables();
     }
 }

@@ -156,8 +156,8 @@ impl AliasAnalysis {
         Some(match f.body.intrinsic(f.module, inst)? {
             Intrinsic::Assume | Intrinsic::NoAliasScopeDecl | Intrinsic::StackSave => ModRef::empty(),
             Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {
-                let whole = f.location(f.body.operand(inst, 1), Extent::Anywhere, Attachments::EMPTY);
-                only_if(wanted.contains(ModRef::WRITE) && touches(whole), ModRef::WRITE)
+                let whole = || f.location(f.body.operand(inst, 1), Extent::Anywhere, Attachments::EMPTY);
+                only_if(wanted.contains(ModRef::WRITE) && touches(whole()), ModRef::WRITE)
             }
             Intrinsic::InvariantStart => {
                 let whole = f.location(f.body.operand(inst, 2), Extent::Anywhere, Attachments::EMPTY);

@@ -93,8 +93,13 @@ impl<'a> FunctionView<'a> {
     /// The operation and operands of a `getelementptr` that gives one pointer.
     #[inline]
     fn as_gep(self, value: Value) -> Option<(Operation, &'a [Value])> {
-        self.definition(value)
-            .filter(|(operation, _)| operation.opcode == Opcode::GetElementPtr && operation.ty.is_pointer())
+        let is_gep = |operation: Operation| operation.opcode == Opcode::GetElementPtr && operation.ty.is_pointer();
+        match value.as_inst() {
+            Some(inst) => {
+                is_gep(self.body.operation(inst)).then(|| (self.body.operation(inst), self.body.operands(inst)))
+            }
+            None => self.definition(value).filter(|&(operation, _)| is_gep(operation)),
+        }
     }
 
     /// Passes what each index adds to `visit`, until that fails or a size is unknown.
@@ -129,7 +134,8 @@ impl<'a> FunctionView<'a> {
     #[inline]
     fn constant_offset(self, source: Type, indices: &[Value]) -> Option<i64> {
         match *indices {
-            [only] if source == Type::I8 => self.module.as_i64(only),
+            [only] if !only.is_constant() => None,
+            [only] if let (Type::I8, Some((_, bytes))) = (source, only.as_small_int()) => Some(bytes.into()),
             _ => crate::fold::gep_offset(self.module, source, indices),
         }
     }
@@ -168,6 +174,14 @@ impl<'a> FunctionView<'a> {
     /// The one pointer whose object `pointer` is sure to share.
     #[inline]
     fn derived_from(self, pointer: Value) -> Option<Value> {
+        match pointer.as_inst().map(|inst| (inst, self.body.opcode(inst))) {
+            Some((_, Opcode::Alloca | Opcode::Argument | Opcode::Load)) => None,
+            Some((gep, Opcode::GetElementPtr)) => self.body.ty(gep).is_pointer().then(|| self.body.operand(gep, 0)),
+            _ => self.derived_otherwise_from(pointer),
+        }
+    }
+
+    fn derived_otherwise_from(self, pointer: Value) -> Option<Value> {
         let Some((operation, operands)) = self.definition(pointer) else {
             let id = pointer.as_global()?;
             let GlobalKind::Alias(target) = self.module.global(id).kind else { return None };

@@ -219,7 +219,14 @@ impl Body {
     /// The instructions of all blocks, in layout order.
     #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> + Clone + '_ {
-        self.blocks().flat_map(|block| self.insts(block))
+        let next =
+            |&inst: &Inst| self.next_inst(inst).or_else(|| self.first_inst_from(self.next_block(self.block_of(inst))?));
+        std::iter::successors(self.first_inst_from(Block::ENTRY), next)
+    }
+
+    /// The first instruction in the layout from the start of a block on. Blocks may be empty while they are built.
+    fn first_inst_from(&self, block: Block) -> Option<Inst> {
+        std::iter::successors(Some(block), |&block| self.next_block(block)).find_map(|block| self.first_inst(block))
     }
 
     /// The phis at the start of a block.

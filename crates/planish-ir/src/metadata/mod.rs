@@ -213,8 +213,8 @@ impl NodeTable {
 #[derive(Default)]
 pub(crate) struct MadeMetadata {
     ints: Interner<u64>,
-    values: Interner<Value>,
-    uniqued: Interner<(NodeKind, Box<[Md]>)>,
+    pub values: Interner<Value>,
+    pub uniqued: Interner<(NodeKind, Box<[Md]>)>,
     distinct: boxcar::Vec<(NodeKind, Box<[Md]>)>,
 }
 

@@ -2,7 +2,7 @@
 
 use planish_analysis::ObjectKind;
 use planish_analysis::fold::{fold_cast, gep_offset};
-use planish_ir::{Flags, Opcode, Operation, Predicate, Type, Value};
+use planish_ir::{Body, Flags, Inst, Module, Opcode, Operation, Predicate, Type, Value};
 use smallvec::SmallVec;
 
 use super::bits::when;
@@ -23,20 +23,19 @@ struct Step {
 /// The steps from a common base to each of two pointers.
 type Routes = [SmallVec<[Step; MAX_STEPS]>; 2];
 
-impl Rewriter<'_> {
-    /// Whether the instruction is the commonest kind of `getelementptr`, about which there is nothing to do.
-    #[inline]
-    pub(super) fn is_settled_offset(&self) -> bool {
-        let &[base, index] = self.body.operands(self.inst) else { return false };
-        let is_plain_base =
-            |inst| !matches!(self.body.opcode(inst), Opcode::GetElementPtr | Opcode::Select | Opcode::Phi);
-        self.operation().source_type() == Type::I8
-            && index
-                .as_small_int()
-                .is_some_and(|(width, offset)| offset != 0 && Type::int(width) == self.m.index_type(self.ty()))
-            && base.as_inst().is_some_and(is_plain_base)
-    }
+/// Whether a `getelementptr` is of the commonest kind: a constant number of bytes from a plain base.
+#[inline]
+pub(super) fn is_settled_offset(m: &Module, body: &Body, gep: Inst) -> bool {
+    let &[base, index] = body.operands(gep) else { return false };
+    let is_plain_base = |inst| !matches!(body.opcode(inst), Opcode::GetElementPtr | Opcode::Select | Opcode::Phi);
+    body.operation(gep).source_type() == Type::I8
+        && index
+            .as_small_int()
+            .is_some_and(|(width, offset)| offset != 0 && Type::int(width) == m.index_type(body.ty(gep)))
+        && base.as_inst().is_some_and(is_plain_base)
+}
 
+impl Rewriter<'_> {
     pub(super) fn gep(&mut self) -> Option<Outcome> {
         let (operation, operands) = (self.operation(), self.body.operands(self.inst));
         let (base, indices) = operands.split_first()?;

@@ -76,6 +76,19 @@ impl<'m> Combiner<'m> {
         Combiner { m, function }
     }
 
+    /// Whether `inst` is of one of the common kinds that there is plainly nothing to do about.
+    #[inline]
+    pub fn is_settled(&self, body: &Body, inst: Inst) -> bool {
+        let made_by = |index| body.operand(inst, index).as_inst().map(|source| body.operation(source));
+        match body.opcode(inst) {
+            Opcode::GetElementPtr => address::is_settled_offset(self.m, body, inst),
+            Opcode::Load => !body.ty(inst).is_aggregate() && made_by(0).is_some_and(|it| it.opcode != Opcode::Select),
+            Opcode::Store => made_by(0).is_some_and(|it| it.opcode != Opcode::BitCast && !it.ty.is_aggregate()),
+            Opcode::Unreachable | Opcode::LandingPad | Opcode::Resume => true,
+            _ => false,
+        }
+    }
+
     /// Makes one rewrite of `inst`, which is in a reachable block and of whose place `path` tells.
     ///
     /// No edge is touched and nothing is erased. New instructions need combining too. They are just before `inst`,
@@ -90,7 +103,6 @@ impl Rewriter<'_> {
     #[inline]
     fn combine(&mut self) -> Option<Outcome> {
         match self.operation().opcode {
-            Opcode::GetElementPtr if self.is_settled_offset() => None,
             opcode if opcode.is_pure() => self.fold_constants().or_else(|| self.pure(opcode)),
             Opcode::Load => self.load(),
             Opcode::Store => self.store(),

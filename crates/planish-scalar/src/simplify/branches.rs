@@ -167,7 +167,13 @@ impl Simplifier<'_> {
         } else if predicate == Predicate::Eq {
             self.learn_equal(left, right);
         } else if predicate != Predicate::Ne && self.body.type_of(self.m, left).is_int() {
-            for (value, predicate, bound) in [(left, predicate, right), (right, predicate.swapped(), left)] {
+            // Only another use could gain from a range.
+            let is_shared = |value: Value| {
+                value.as_inst().is_some_and(|inst| !self.body.has_one_use(inst) || self.body.opcode(inst).is_pure())
+            };
+            let sides =
+                [(left, predicate, right), (right, predicate.swapped(), left)].map(|it| is_shared(it.0).then_some(it));
+            for (value, predicate, bound) in sides.into_iter().flatten() {
                 let range = self.value_facts().range(bound).and_then(|bound| Range::allowed_by(predicate, bound));
                 range.filter(|range| !range.is_full()).into_iter().for_each(|range| self.learn_range(value, range));
             }

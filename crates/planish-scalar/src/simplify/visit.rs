@@ -26,7 +26,7 @@ impl Simplifier<'_> {
         match opcode {
             Opcode::Br => self.visit_branch(inst),
             Opcode::Invoke => self.note_invoke(inst),
-            _ if self.combine(inst) => {}
+            _ if !self.combiner.is_settled(self.body, inst) && self.combine(inst) => {}
             _ if opcode.is_pure() || opcode == Opcode::Phi => self.number(inst),
             Opcode::Load => self.visit_load(inst),
             Opcode::Store => self.visit_store(inst),
