@@ -1,10 +1,10 @@
 //! Whether a load may run where it did not before.
 
 use planish_analysis::{Extent, FunctionView};
-use planish_ir::{Attachments, Effects, Inst, Opcode, Value};
+use planish_ir::{Attachments, Effects, Inst, Intrinsic, Opcode, Value};
 
 /// How many instructions are searched for an earlier access to the same memory.
-const LOOK_BACK: usize = 12;
+const LOOK_BACK: usize = 24;
 
 /// Whether a load like `load`, but from `offset` bytes past `pointer`, may run just before `place`: because the memory
 /// is always there, or because the block has just used it.
@@ -20,7 +20,11 @@ pub fn can_load_before(f: FunctionView<'_>, load: Inst, pointer: Value, offset: 
     }
     let mut wanted = f.location(pointer, Extent::Bytes(size), Attachments::EMPTY);
     wanted.offset = wanted.offset.wrapping_add(offset);
-    let may_free = |inst| body.opcode(inst).is_call() && body.effects(m, inst).contains(Effects::WRITES);
+    let may_free = |inst| {
+        let only_marks =
+            || f.lifetime_marker(inst).is_some() || body.intrinsic(m, inst) == Some(Intrinsic::NoAliasScopeDecl);
+        body.opcode(inst).is_call() && !only_marks() && body.effects(m, inst).contains(Effects::WRITES)
+    };
     let earlier = std::iter::successors(body.prev_inst(place), |&inst| body.prev_inst(inst));
     let accesses = earlier.take(LOOK_BACK).take_while(|&inst| !may_free(inst));
     accesses.filter(|&inst| matches!(body.opcode(inst), Opcode::Load | Opcode::Store)).any(|inst| {

@@ -96,12 +96,12 @@ impl Rewriter<'_> {
         if facts.compare(Predicate::Ult, left, right) == Some(true) {
             return Some(Outcome::Replace(if opcode == Opcode::URem { left } else { self.m.zero(self.ty()) }));
         }
-        // Wide division is slow everywhere.
+        // Narrow division is quicker, and more of it fits a vector.
         let ty = self.ty();
         let largest = |value| facts.range(value).map(|range| range.bounds(false).1.unsigned());
         let needed = u128::BITS
-            - (ty.int_width().filter(|&width| width > 32).and(largest(left))? | largest(right)?).leading_zeros();
-        let narrow = [32, 64].into_iter().find(|&width| needed <= width && Some(width) < ty.int_width())?;
+            - (ty.int_width().filter(|&width| width > 8).and(largest(left))? | largest(right)?).leading_zeros();
+        let narrow = [8, 16, 32, 64].into_iter().find(|&width| needed <= width && Some(width) < ty.int_width())?;
         let [left, right] = [left, right].map(|operand| self.resize(Opcode::ZExt, operand, Type::int(narrow)));
         let result = self.binary(opcode, self.operation().flags, left, right);
         Some(Outcome::Replace(self.resize(Opcode::ZExt, result, ty)))

@@ -22,6 +22,9 @@ const ABOUT_THE_PLACE: [MdKind; 6] = [
     MdKind::NOSANITIZE,
 ];
 
+/// How many `select`s deep the pointer of a load is taken apart.
+const MAX_CHOICE_DEPTH: u32 = 3;
+
 impl Rewriter<'_> {
     pub(super) fn load(&mut self) -> Option<Outcome> {
         let (pointer, ty) = (self.operand(0), self.ty());
@@ -36,20 +39,31 @@ impl Rewriter<'_> {
             .then(known)
             .flatten()
             .or_else(|| self.split_load())
-            .or_else(|| self.load_both_arms(select?))
+            .or_else(|| self.load_every_choice(select?.into()))
             .map(Outcome::Replace)
     }
 
-    /// Chooses between two values and not between their addresses, as after `std::min`.
-    fn load_both_arms(&mut self, select: Inst) -> Option<Value> {
-        let [condition, if_true, if_false] = self.matching(select.into(), Opcode::Select)?;
-        let is_safe = |pointer| can_load_before(self.view(), self.inst, pointer, 0, self.inst);
-        if !is_safe(if_true) || !is_safe(if_false) {
-            return None;
+    /// Chooses between values and not between their addresses, as after `std::min` and `std::clamp`.
+    fn load_every_choice(&mut self, select: Value) -> Option<Value> {
+        self.can_load_choices(select, MAX_CHOICE_DEPTH).then(|| self.load_choices(select, MAX_CHOICE_DEPTH))
+    }
+
+    fn can_load_choices(&self, pointer: Value, depth: u32) -> bool {
+        match self.matching(pointer, Opcode::Select).filter(|_| depth > 0) {
+            Some([_, if_true, if_false]) => {
+                [if_true, if_false].iter().all(|&arm| self.can_load_choices(arm, depth - 1))
+            }
+            None => can_load_before(self.view(), self.inst, pointer, 0, self.inst),
         }
+    }
+
+    fn load_choices(&mut self, pointer: Value, depth: u32) -> Value {
         let (ty, align) = (self.ty(), self.operation().access().align);
-        let [if_true, if_false] = [if_true, if_false].map(|pointer| self.builder().load(ty, pointer, align).into());
-        Some(self.builder().select(condition, if_true, if_false))
+        let Some([condition, if_true, if_false]) = self.matching(pointer, Opcode::Select).filter(|_| depth > 0) else {
+            return self.builder().load(ty, pointer, align).into();
+        };
+        let [if_true, if_false] = [if_true, if_false].map(|arm| self.load_choices(arm, depth - 1));
+        self.builder().select(condition, if_true, if_false)
     }
 
     pub(super) fn store(&mut self) -> Option<Outcome> {

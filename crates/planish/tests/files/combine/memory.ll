@@ -75,3 +75,13 @@ define i32 @other_arm_may_be_unreadable(i1 %c, ptr %a, ptr %b) {
   %value = load i32, ptr %place
   ret i32 %value
 }
+
+define i32 @clamped_through_pointers(ptr %p, ptr dereferenceable(4) align 4 %low, ptr dereferenceable(4) align 4 %high) {
+  %x = load i32, ptr %p
+  %is_low = icmp slt i32 %x, 0
+  %is_high = icmp sgt i32 %x, 9
+  %raised = select i1 %is_low, ptr %low, ptr %p
+  %clamped = select i1 %is_high, ptr %high, ptr %raised
+  %r = load i32, ptr %clamped
+  ret i32 %r
+}
