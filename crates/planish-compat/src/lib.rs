@@ -12,6 +12,7 @@ mod dialect;
 mod downgrade;
 mod gpu;
 mod layouts;
+mod methods;
 mod strip;
 mod upgrade;
 
@@ -20,6 +21,7 @@ pub use dialect::{Dialect, Feature};
 pub use downgrade::downgrade;
 pub use gpu::upgrade_nvvm;
 pub use layouts::{layout_for, upgraded_layout};
+pub use methods::declare_methods;
 pub use strip::{drop_outdated_debug_info, strip_debug_info};
 pub use upgrade::upgrade;
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Attr, AttrKind, AttrKinds, AttrList, Body, CallingConv, Captures, Function, GlobalId, InlineAsm, Inst, Intrinsic,
-    MemoryEffects, ModRef, Module, Position, Symbol, Type, Value,
+    Md, MemoryEffects, ModRef, Module, Position, Symbol, Type, Value,
 };
 
 /// An interned [`CallSite`].
@@ -94,6 +94,14 @@ impl Body {
     #[inline]
     pub fn intrinsic(&self, m: &Module, inst: Inst) -> Option<Intrinsic> {
         m.global(self.opcode(inst).is_call().then(|| self.operand(inst, 0).as_global())??).intrinsic()
+    }
+
+    /// The list of alias scopes that `inst` declares. What they say holds only until it runs again.
+    #[inline]
+    pub fn declared_scopes(&self, m: &Module, inst: Inst) -> Option<Md> {
+        (self.intrinsic(m, inst)? == Intrinsic::NoAliasScopeDecl).then_some(())?;
+        let &crate::Constant::Metadata(list) = m.constant_data(self.operand(inst, 1))? else { return None };
+        Some(list)
     }
 
     /// Replaces a call's own attributes.

@@ -2,7 +2,7 @@
 
 use planish_analysis::fold::fold_instruction;
 use planish_ir::{
-    Block, Body, Constant, DebugRecord, Inst, Intrinsic, Md, MdKind, Module, NodeKind, Opcode, Operation, Type, Value,
+    Block, Body, Constant, DebugRecord, Inst, Md, MdKind, Module, NodeKind, Opcode, Operation, Type, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -162,9 +162,7 @@ impl BlockCloner {
             let members = m.md_operands(list).iter().map(|scope| *scopes.get(scope).unwrap_or(scope));
             m.md_tuple(&members.collect::<SmallVec<[Md; 8]>>())
         };
-        if body.intrinsic(m, copy) == Some(Intrinsic::NoAliasScopeDecl)
-            && let Some(&Constant::Metadata(list)) = m.constant_data(body.operand(copy, 1))
-        {
+        if let Some(list) = body.declared_scopes(m, copy) {
             for &scope in m.md_operands(list) {
                 let domain = m.md_operands(scope).get(1).copied().unwrap_or_default();
                 self.scopes.insert(scope, m.md_distinct(NodeKind::Tuple, |itself| vec![itself, domain]));

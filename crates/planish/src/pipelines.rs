@@ -73,7 +73,7 @@ impl Recipe {
         let start = self.once("extensions<pipeline-start>");
         let early = self.once("extensions<pipeline-early-simplification>");
         format!(
-            "{start}, nvvm-reflect, nvvm-intr-range, inferattrs, coro-early,
+            "{start}, nvvm-reflect, nvvm-intr-range, declare-methods, inferattrs, coro-early,
             function(
                 ee-instrument, sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine),
                 extensions<peephole>

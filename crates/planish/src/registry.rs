@@ -110,6 +110,7 @@ fn passes() -> Vec<Step> {
         function("loop-vectorize", planish_vectorize::vectorise_loops),
         function("slp-vectorizer", planish_vectorize::vectorise_straight_code),
         // Interprocedural.
+        module("declare-methods", planish_compat::declare_methods),
         module("inferattrs", planish_ipo::annotate_library_functions),
         Step::call_graph("always-inline", Inliner { threshold: None }),
         Step::call_graph("function-attrs", planish_ipo::InferAttributes).optimisation(),

@@ -154,7 +154,9 @@ impl AliasAnalysis {
         let mut touches = |own: MemoryLocation| self.alias(f, &own, location) != Alias::No;
         let only_if = |condition, access| if condition { access & wanted } else { ModRef::empty() };
         Some(match f.body.intrinsic(f.module, inst)? {
-            Intrinsic::Assume | Intrinsic::NoAliasScopeDecl | Intrinsic::StackSave => ModRef::empty(),
+            Intrinsic::Assume | Intrinsic::StackSave => ModRef::empty(),
+            // This stands for the reads of the scope's next run, which may be of the same memory.
+            Intrinsic::NoAliasScopeDecl => only_if(f.bounds_scopes_of(inst, location.tags), ModRef::READ),
             Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {
                 let whole = || f.location(f.body.operand(inst, 1), Extent::Anywhere, Attachments::EMPTY);
                 only_if(wanted.contains(ModRef::WRITE) && touches(whole()), ModRef::WRITE)

@@ -1,7 +1,8 @@
 //! The memory that one access touches.
 
 use planish_ir::{
-    Align, Attachments, Attr, AttrKind, AttrList, Body, Builder, Inst, Intrinsic, Module, Opcode, Position, Type, Value,
+    Align, Attachments, Attr, AttrKind, AttrList, Body, Builder, Inst, Intrinsic, MdKind, Module, Opcode, Position,
+    Type, Value,
 };
 
 use crate::FunctionView;
@@ -171,6 +172,21 @@ impl FunctionView<'_> {
         let marker = self.body.intrinsic(self.module, inst)?;
         matches!(marker, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
             .then(|| (self.body.operand(inst, 1), marker == Intrinsic::LifetimeStart))
+    }
+
+    /// Whether `inst` declares an alias scope that `tags` name. On its other side, their scopes say
+    /// nothing.
+    #[inline]
+    pub fn bounds_scopes_of(self, inst: Inst, tags: Attachments) -> bool {
+        let m = self.module;
+        self.body.declared_scopes(m, inst).is_some_and(|declared| {
+            let lists = [MdKind::ALIAS_SCOPE, MdKind::NOALIAS].map(|kind| m.find_attached(tags, kind));
+            lists
+                .into_iter()
+                .flatten()
+                .flat_map(|list| m.md_operands(list))
+                .any(|it| m.md_operands(declared).contains(it))
+        })
     }
 
     /// The memory that a transfer touches through one of its operands.

@@ -126,18 +126,11 @@ pub(super) fn declare(m: &Module, caller: GlobalId, body: &mut Body, call: Inst,
     }
 }
 
-/// The list that `inst` declares, if it is a declaration of scopes.
-fn declared_by(m: &Module, body: &Body, inst: Inst) -> Option<Md> {
-    (body.intrinsic(m, inst)? == Intrinsic::NoAliasScopeDecl).then_some(())?;
-    let &Constant::Metadata(list) = m.constant_data(body.operand(inst, 1))? else { return None };
-    Some(list)
-}
-
 /// Removes the alias scopes that no longer keep any two accesses apart, with their declarations.
 pub fn prune_scopes(cx: &mut FunctionContext<'_>) {
     const KINDS: [MdKind; 2] = [MdKind::ALIAS_SCOPE, MdKind::NOALIAS];
     let (m, body) = (cx.module, &mut *cx.body);
-    let declarations = Vec::from_iter(body.all_insts().filter_map(|inst| Some((inst, declared_by(m, body, inst)?))));
+    let declarations = Vec::from_iter(body.all_insts().filter_map(|inst| Some((inst, body.declared_scopes(m, inst)?))));
     if declarations.is_empty() {
         return;
     }

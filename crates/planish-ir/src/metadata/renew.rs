@@ -4,9 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::schema::field::location::INLINED_AT;
-use crate::{
-    Appended, Attachments, Body, Constant, Inst, Intrinsic, Location, Md, MdKind, Module, Node, NodeKind, Type,
-};
+use crate::{Appended, Attachments, Body, Constant, Inst, Location, Md, MdKind, Module, Node, NodeKind, Type};
 
 fn is_location(m: &Module, md: Md) -> bool {
     m.node(md).is_some_and(|node| node.kind == NodeKind::Location)
@@ -85,8 +83,7 @@ impl Renewer {
     /// Gives one instruction of the copy its own alias scopes, loop id and assignment id.
     pub fn renew_attachments(&mut self, m: &Module, body: &mut Body, inst: Inst) {
         if body.is_live(inst)
-            && body.intrinsic(m, inst) == Some(Intrinsic::NoAliasScopeDecl)
-            && let Some(&Constant::Metadata(scopes)) = m.constant_data(body.operand(inst, 1))
+            && let Some(scopes) = body.declared_scopes(m, inst)
         {
             let renewed = Constant::Metadata(self.fresh_scopes(m, scopes));
             body.set_operand(inst, 1, m.constant(Type::METADATA, renewed));

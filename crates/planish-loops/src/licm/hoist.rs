@@ -55,12 +55,22 @@ impl Motion<'_> {
         if level < nest.len() - certain {
             self.body.prepare_to_speculate(m, inst);
         }
+        if !effects.is_empty() && self.declares_scopes_of(nest[level], inst) {
+            self.body.set_attachments(inst, m.without_alias_scopes(self.body.attachments(inst)));
+        }
         self.body.move_before(inst, self.body.terminator(preheader));
         // A sanitizer's report needs the line of the access.
         if effects.is_empty() || !self.view().is_sanitised() {
             self.body.forget_line(inst);
         }
         Some(())
+    }
+
+    /// Whether a loop may declare an alias scope that `inst` names.
+    fn declares_scopes_of(&self, this: Loop, inst: Inst) -> bool {
+        let (f, tags) = (self.view(), self.body.attachments(inst));
+        self.m.without_alias_scopes(tags) != tags
+            && self.survey.writes(this).is_none_or(|all| all.iter().any(|&write| f.bounds_scopes_of(write, tags)))
     }
 
     /// How many loops around an instruction, from the inside, are sure to run it once they are entered.
@@ -79,7 +89,17 @@ impl Motion<'_> {
         if f.body.attached(m, inst, MdKind::INVARIANT_LOAD).is_some() {
             return true;
         }
-        let mut is_unchanging = |location: MemoryLocation| {
+        // A scope that each trip declares anew tells only of the trips that make the access.
+        let runs_in_every_trip = self.forest.is_innermost(this)
+            && self
+                .forest
+                .back_edges(f.body, this)
+                .all(|edge| self.dominators.dominates(f.body.block_of(inst), edge.block));
+        let declares_scopes = self.declares_scopes_of(this, inst);
+        let mut is_unchanging = |mut location: MemoryLocation| {
+            if !runs_in_every_trip && declares_scopes {
+                location.tags = m.without_alias_scopes(location.tags);
+            }
             let mut changes_it = |&write: &Inst| {
                 self.queries_left = self.queries_left.saturating_sub(1);
                 self.queries_left == 0 || self.scratch.aliases.may_write(f, write, &location)

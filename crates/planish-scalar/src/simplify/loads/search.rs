@@ -1,7 +1,7 @@
 //! The search back from a load for what last defined its memory on each path.
 
 use planish_analysis::{Alias, AliasAnalysis, FunctionView, MemoryLocation, Transfer};
-use planish_ir::{Block, Edge, Inst, Opcode, SecondaryMap, Type, Value};
+use planish_ir::{Attachments, Block, Edge, Inst, Opcode, SecondaryMap, Type, Value};
 
 use super::source::Source;
 use crate::budget::Budget;
@@ -35,6 +35,7 @@ pub(super) enum Scan {
 struct Mark {
     search: u64,
     address: Option<(Value, i64)>,
+    tags: Attachments,
 }
 
 #[derive(Default)]
@@ -47,6 +48,8 @@ pub(super) struct Search {
     pending: Vec<(Block, MemoryLocation)>,
     found: Vec<(Block, Source)>,
     is_local: bool,
+    /// The query's metadata, as it holds at the start of its block.
+    tags_at_start: Attachments,
     work_per_search: usize,
     budget: Budget,
 }
@@ -80,7 +83,9 @@ impl Search {
         self.budget.begin(work);
         self.number += 1;
         self.found.clear();
-        let scan = self.scan(f, alias, f.body.prev_inst(query.inst), &query.location, query.ty);
+        let mut location = query.location;
+        let scan = self.scan(f, alias, f.body.prev_inst(query.inst), &mut location, query.ty);
+        self.tags_at_start = location.tags;
         self.is_local = matches!(scan, Scan::Defines(_));
         if let Scan::Defines(source) = scan {
             self.found.push((f.body.block_of(query.inst), source));
@@ -118,8 +123,8 @@ impl Search {
         let (found, block) = (self.found.len(), f.body.block_of(query.inst));
         self.pending.clear();
         self.marked.clear();
-        let is_known =
-            self.cross(f, block, edge, &query.location).and_then(|()| self.follow(f, alias, query)).is_some();
+        let location = MemoryLocation { tags: self.tags_at_start, ..query.location };
+        let is_known = self.cross(f, block, edge, &location).and_then(|()| self.follow(f, alias, query)).is_some();
         if !is_known {
             self.found.truncate(found);
             self.marked.iter().for_each(|&block| self.marks[block] = Mark::default());
@@ -128,10 +133,12 @@ impl Search {
     }
 
     fn follow(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query) -> Option<()> {
-        while let Some((block, location)) = self.pending.pop() {
-            match self.scan(f, alias, f.body.last_inst(block), &location, query.ty) {
+        while let Some((block, mut location)) = self.pending.pop() {
+            match self.scan(f, alias, f.body.last_inst(block), &mut location, query.ty) {
                 // The load, an iteration earlier, has whatever the start of its block had.
                 Scan::Defines(Source::Within { access, value, .. }) if access == query.inst && value == access => {}
+                Scan::Defines(_)
+                    if location.tags != query.location.tags && self.found.iter().any(|it| it.0 == block) => {}
                 Scan::Defines(source) => self.found.push((block, source)),
                 Scan::Keeps if block != Block::ENTRY && block != f.body.block_of(query.inst) => {
                     let edges = f.body.predecessors(block).len();
@@ -150,22 +157,24 @@ impl Search {
         let Edge { block: source, .. } = f.body.predecessors(block)[edge];
         let location = along_edge(f, block, edge, location)?;
         let (mark, address) = (&mut self.marks[source], Some((location.base, location.offset)));
-        if mark.search == self.number {
+        // A block that was passed with the help of alias scopes is looked at again when it is reached outside them.
+        let needs_no_look = || mark.tags == location.tags || mark.tags == f.module.without_alias_scopes(location.tags);
+        if mark.search == self.number && (mark.address != address || needs_no_look()) {
             return (mark.address == address).then_some(());
         }
-        *mark = Mark { search: self.number, address };
+        *mark = Mark { search: self.number, address, tags: location.tags };
         self.marked.push(source);
         self.pending.push((source, location));
         Some(())
     }
 
-    /// Goes back from `last` to the start of its block.
+    /// Goes back from `last` to the start of its block. The location loses its alias scopes where one is declared.
     fn scan(
         &mut self,
         f: FunctionView<'_>,
         alias: &mut AliasAnalysis,
         last: Option<Inst>,
-        location: &MemoryLocation,
+        location: &mut MemoryLocation,
         ty: Type,
     ) -> Scan {
         for inst in std::iter::successors(last, |&inst| f.body.prev_inst(inst)) {
@@ -176,6 +185,9 @@ impl Search {
                 return Source::fresh(f, inst, ty).map_or(Scan::Unknown, Scan::Defines);
             }
             let Some(may_touch_memory) = self.budget.pass(opcode) else { return Scan::Unknown };
+            if opcode == Opcode::Call && f.bounds_scopes_of(inst, location.tags) {
+                location.tags = f.module.without_alias_scopes(location.tags);
+            }
             match if may_touch_memory { effect_on(f, alias, inst, location, ty) } else { Scan::Keeps } {
                 Scan::Keeps => {}
                 scan => return scan,
