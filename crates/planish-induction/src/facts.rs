@@ -58,7 +58,7 @@ impl Induction<'_> {
     }
 
     /// The conditions that each have their truth value exactly when `condition` is `truth`.
-    pub fn conjuncts(&self, condition: Value, truth: bool) -> SmallVec<[(Value, bool); 4]> {
+    pub(crate) fn conjuncts(&self, condition: Value, truth: bool) -> SmallVec<[(Value, bool); 4]> {
         let (facts, mut next) = (self.value_facts(), 0);
         let mut found: SmallVec<[(Value, bool); 4]> = smallvec![(condition, truth)];
         for _ in 0..MAX_COMPARISONS {

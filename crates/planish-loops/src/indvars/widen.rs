@@ -113,11 +113,8 @@ impl Widening {
         let mut can_read = |reading| reading == self.reading || induction.has_clear_sign(member.into());
         match operation.opcode {
             Opcode::SExt | Opcode::ZExt if operation.ty == self.wide => {
-                if operation.flags.contains(Flags::NNEG)
-                    || can_read(Reading::signed_if(operation.opcode == Opcode::SExt))
-                {
-                    self.extensions.push(user);
-                }
+                let reading = Reading::signed_if(operation.opcode == Opcode::SExt);
+                self.extensions.extend((operation.flags.contains(Flags::NNEG) || can_read(reading)).then_some(user));
             }
             Opcode::ICmp if body.operands(user).iter().any(|&operand| is_invariant(operand)) => {
                 // Sign extension keeps both orders.

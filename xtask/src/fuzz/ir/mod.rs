@@ -149,7 +149,8 @@ mod tests {
 
     #[test]
     fn the_interpreter_agrees_with_native_code() {
-        let cases = (0..20).map(|seed| Case::new(program(seed, false).unwrap(), true).unwrap().expect("it was repaired"));
+        let cases =
+            (0..20).map(|seed| Case::new(program(seed, false).unwrap(), true).unwrap().expect("it was repaired"));
         for case in cases.filter(Case::suits_host) {
             assert!(case.is_determinate().unwrap(), "{}", case.module);
             assert_eq!(case.native_difference(case.module.as_bytes()).unwrap(), None, "{}", case.module);
