@@ -77,6 +77,9 @@ impl TargetFeatures {
     }
 
     fn enable(&mut self, name: &str) {
+        if self.has(name) {
+            return;
+        }
         self.0.insert(name.to_owned());
         IMPLICATIONS
             .iter()

@@ -92,6 +92,9 @@ pub fn likeness(f: FunctionView<'_>, first: Value, second: Value, depth: u32) ->
         _ if first == second => return 4,
         (None, None) => return 2,
         (Some(first), Some(second)) if body.opcode(first) == body.opcode(second) => (first, second),
+        (Some(first), Some(second)) => {
+            return u32::from(body.opcode(first).is_binary() && body.opcode(second).is_binary());
+        }
         _ => return 0,
     };
     match body.opcode(first) {

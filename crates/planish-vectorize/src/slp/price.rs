@@ -141,6 +141,8 @@ impl Pricer<'_> {
             cost
         };
         let cost = match &node.kind {
+            // Two counters in memory take an instruction each, and their next uses need not wait for a vector.
+            &Kind::Op(op) if lanes == 2 && op.is(Opcode::Add) && tree.graph.as_int(node.operands[1]).is_some() => 4,
             &Kind::Op(op) => tree.graph.price_op(target, id, op, if node.is_uniform { 1 } else { lanes }),
             Kind::Scalar(value) if value.is_constant() && !ty.is_pointer() || value.is_zero() => 0,
             Kind::Scalar(value) => gathering(&[*value], target.splat(ty)),
