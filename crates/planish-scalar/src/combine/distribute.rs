@@ -74,7 +74,11 @@ impl Rewriter<'_> {
                     && !matches!(operation.opcode, Opcode::ZExt | Opcode::SExt | Opcode::GetElementPtr)
             }
         };
-        if !is_worthwhile {
+        // A minimum or maximum of floats is one instruction only as long as it chooses between what it compares.
+        let is_extreme = self
+            .matching::<2>(condition, Opcode::FCmp)
+            .is_some_and(|both| both.contains(&if_true) && both.contains(&if_false));
+        if !is_worthwhile || is_extreme {
             return None;
         }
         let [if_true, if_false] = [(simplified[0], if_true), (simplified[1], if_false)].map(|(simplified, arm)| {

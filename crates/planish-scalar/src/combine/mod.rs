@@ -31,6 +31,7 @@ mod address;
 mod aggregate;
 mod bits;
 mod call;
+mod clamp;
 mod compare;
 mod conditions;
 mod distribute;

@@ -35,6 +35,7 @@ impl Rewriter<'_> {
             .or_else(|| self.decide_arm(2, false))
             .or_else(|| self.select_null())
             .or_else(|| self.share_operation())
+            .or_else(|| self.clamp())
     }
 
     /// Where both arms do the same to one value, chooses the other operand first.
