@@ -2,12 +2,14 @@
 
 use planish_analysis::value_facts::ValueFacts;
 use planish_analysis::{FunctionView, LoopForest};
-use planish_ir::{Block, Inst, Opcode, Type, Value};
+use planish_ir::{Block, EntitySet, Inst, Opcode, Type, Value};
 
 use super::tree::{Pack, Tree, is_before};
 use crate::cost::{Cost, Operands, Target};
 use crate::graph::{Kind, NodeId};
 use crate::narrow::narrow;
+
+const LONGEST_SHORT_SEQUENCE: Cost = 3;
 
 /// What becomes of a packed scalar.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +48,14 @@ impl Pricer<'_> {
         narrow(&mut tree.graph, ValueFacts::new(self.f.module, self.f.body, self.f.id), &order);
         let order = tree.graph.schedule(&roots, is_phi)?;
 
-        let mut cost: u64 = order.iter().map(|&id| self.node(&tree, id)).sum();
+        let (mut cost, mut follows_phi) = (0, EntitySet::new());
+        for &id in &order {
+            let node = &tree.graph[id];
+            if is_phi(node) || node.operands.iter().any(|&operand| follows_phi.contains(operand)) {
+                follows_phi.insert(id);
+            }
+            cost += self.node(&tree, id, follows_phi.contains(id));
+        }
         let mut saving = 0;
         for (packed, &fate) in tree.packed.iter().zip(&fates).filter(|(_, fate)| **fate != Fate::Kept) {
             let weight = self.weight(self.f.body.block_of(packed.inst));
@@ -133,7 +142,7 @@ impl Pricer<'_> {
         inserts + if (count as usize) < scalars.len() { self.target.blend(ty, scalars.len() as u32) } else { 0 }
     }
 
-    fn node(&self, tree: &Tree<'_>, id: NodeId) -> u64 {
+    fn node(&self, tree: &Tree<'_>, id: NodeId, follows_phi: bool) -> u64 {
         let (target, lanes, node) = (self.target, tree.lanes, &tree.graph[id]);
         let (ty, mut weight) = (node.ty, self.weight(self.f.body.block_of(node.origin)));
         let mut gathering = |scalars: &[Value], cost: Cost| {
@@ -143,7 +152,11 @@ impl Pricer<'_> {
         let cost = match &node.kind {
             // Two counters in memory take an instruction each, and their next uses need not wait for a vector.
             &Kind::Op(op) if lanes == 2 && op.is(Opcode::Add) && tree.graph.as_int(node.operands[1]).is_some() => 4,
-            &Kind::Op(op) => tree.graph.price_op(target, id, op, if node.is_uniform { 1 } else { lanes }),
+            &Kind::Op(op) => match tree.graph.price_op(target, id, op, if node.is_uniform { 1 } else { lanes }) {
+                // A loop waits for each step of a long sequence, where it would have overlapped the scalars.
+                cost if follows_phi && !ty.is_float() && cost > LONGEST_SHORT_SEQUENCE => 3 * cost,
+                cost => cost,
+            },
             Kind::Scalar(value) if value.is_constant() && !ty.is_pointer() || value.is_zero() => 0,
             Kind::Scalar(value) => gathering(&[*value], target.splat(ty)),
             Kind::Constants(_) => gathering(&[], Cost::from(!ty.is_float())),
