@@ -1,8 +1,8 @@
 //! Edits to a whole module that instrumentation needs: new functions and variables, constructors, and `llvm.used`.
 
 use crate::{
-    Align, AttrKind, AttrKinds, AttrList, Body, Constant, Function, Global, GlobalId, GlobalKind, Linkage, Md, Module,
-    Position, Type, UnnamedAddr, Value, Variable,
+    Align, AttrKind, AttrKinds, AttrList, Body, Builder, Constant, Flags, Function, Global, GlobalId, GlobalKind,
+    Linkage, Md, Module, Opcode, Position, Type, UnnamedAddr, Value, Variable,
 };
 
 impl Global {
@@ -27,6 +27,22 @@ impl Global {
         let mut global = Global::internal_variable(m, ".str", m.byte_array(&[text.as_ref(), &[0]].concat()));
         global.variable_mut().into_iter().for_each(|variable| variable.is_constant = true);
         Global { linkage: Linkage::Private, unnamed_addr: UnnamedAddr::Global, align: Some(Align::ONE), ..global }
+    }
+}
+
+impl Builder<'_> {
+    /// The entry at an unsigned position, which must be in bounds, of a new constant table that `function` asks for.
+    pub fn look_up(&mut self, function: GlobalId, name: &str, entries: &[Value], position: Value) -> Value {
+        let (m, ty) = (self.module, self.type_of(entries[0]));
+        let mut table =
+            Global::internal_variable(m, name, m.aggregate(m.array_type(ty, entries.len() as u64), entries));
+        table.variable_mut().into_iter().for_each(|variable| variable.is_constant = true);
+        let align = Some(m.abi_align(ty));
+        let table = Global { linkage: Linkage::Private, unnamed_addr: UnnamedAddr::Global, align, ..table };
+        let table = m.request_global(function, table, None).into();
+        let index = self.resize(Opcode::ZExt, position, m.index_type(self.type_of(table)));
+        let place = self.gep(Flags::INBOUNDS | Flags::NUW, ty, table, &[index]);
+        self.load(ty, place, m.abi_align(ty)).into()
     }
 }
 

@@ -1,8 +1,7 @@
 //! Switches that only pick values, turned into selects, arithmetic or a look-up in a table.
 
 use planish_ir::{
-    Block, Body, Builder, DllStorage, Flags, Global, GlobalId, GlobalKind, Inst, Int, Linkage, Module, Opcode,
-    Predicate, ThreadLocal, Type, UnnamedAddr, Value, Variable,
+    Block, Body, Builder, DllStorage, Flags, GlobalId, Inst, Int, Module, Opcode, Predicate, ThreadLocal, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -101,24 +100,9 @@ impl Lookup {
                 let shifted = b.binary(Opcode::LShr, Flags::empty(), m.int(bits), shift);
                 b.resize(Opcode::ZExt, shifted, ty)
             }
-            Lookup::Memory(entries) => {
-                let table = request_table(m, function, ty, &entries).into();
-                let index = b.resize(Opcode::ZExt, position, m.index_type(b.type_of(table)));
-                let place = b.gep(Flags::INBOUNDS | Flags::NUW, ty, table, &[index]);
-                b.load(ty, place, m.abi_align(ty)).into()
-            }
+            Lookup::Memory(entries) => b.look_up(function, "switch.table", &entries, position),
         }
     }
-}
-
-fn request_table(m: &Module, function: GlobalId, ty: Type, entries: &[Value]) -> GlobalId {
-    let array = m.array_type(ty, entries.len() as u64);
-    let variable =
-        Variable { initializer: Some(m.aggregate(array, entries)), is_constant: true, ..Variable::default() };
-    let mut table = Global::new(m.symbol("switch.table"), array, GlobalKind::Variable(variable));
-    (table.linkage, table.unnamed_addr, table.dso_local) = (Linkage::Private, UnnamedAddr::Global, true);
-    (table.align, table.address_space) = (Some(m.abi_align(ty)), m.data_layout().globals_address_space);
-    m.request_global(function, table, None)
 }
 
 /// The replacement for a switch.
