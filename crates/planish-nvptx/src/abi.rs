@@ -24,13 +24,22 @@ pub(crate) enum Local {
     /// The result of a call that it makes.
     Returned,
     Prototype,
+    /// The targets of a `switch`.
+    Table,
     /// The `.local` array that holds its frame.
     Depot,
 }
 
 impl Local {
-    pub const ALL: [Local; 6] =
-        [Local::Parameter, Local::Result, Local::Argument, Local::Returned, Local::Prototype, Local::Depot];
+    pub const ALL: [Local; 7] = [
+        Local::Parameter,
+        Local::Result,
+        Local::Argument,
+        Local::Returned,
+        Local::Prototype,
+        Local::Table,
+        Local::Depot,
+    ];
 
     pub fn operand(self, number: usize) -> Operand {
         Operand::Private(self as u8, number as u32)
@@ -38,7 +47,7 @@ impl Local {
 
     /// What stands before the number in its name. A parameter has the function's name before that.
     pub fn stem(self) -> &'static str {
-        ["_param_", "func_retval", "param", "retval", "prototype_", "__local_depot"][self as usize]
+        ["_param_", "func_retval", "param", "retval", "prototype_", "$L_brx_", "__local_depot"][self as usize]
     }
 }
 

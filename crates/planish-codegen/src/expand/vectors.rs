@@ -41,12 +41,14 @@ impl Expander<'_> {
         }
         let ty = self.operation.ty;
         Some(match (intrinsic, arguments) {
-            (StepVector, []) => self.build(|this, lane| this.m.int_of(this.m.scalar_type(ty), lane.into())),
-            (VectorReverse, &[vector]) => self.build(|this, lane| this.lane(vector, this.lane_count(ty) - 1 - lane)),
+            (StepVector, []) => self.build(ty, |this, lane| this.m.int_of(this.m.scalar_type(ty), lane.into())),
+            (VectorReverse, &[vector]) => {
+                self.build(ty, |this, lane| this.lane(vector, this.lane_count(ty) - 1 - lane))
+            }
             (MaskedLoad | MaskedGather, &[source, mask, otherwise]) => {
                 let element = self.m.scalar_type(ty);
                 let locate = self.lane_locator(source, element, 0)?;
-                self.build(|this, lane| {
+                self.build(ty, |this, lane| {
                     let (is_active, otherwise) = (this.lane(mask, lane), this.lane(otherwise, lane));
                     this.only_if(is_active, otherwise, |this| {
                         let (pointer, align) = locate(this, lane);
@@ -66,12 +68,21 @@ impl Expander<'_> {
                 }
                 self.m.poison(Type::I1)
             }
-            (Powi, _) if ty.is_vector() => {
-                let (base, exponent) = (arguments[0], arguments[1]);
-                let types = [self.m.scalar_type(ty), self.type_of(exponent)];
-                self.build(|this, lane| {
-                    let base = this.lane(base, lane);
-                    this.at().intrinsic(Powi, &types, &[base, exponent])
+            (Powi | Ldexp, &[base, exponent]) if ty.is_vector() => self.build(ty, |this, lane| {
+                let arguments =
+                    [base, exponent].map(|it| if this.type_of(it).is_vector() { this.lane(it, lane) } else { it });
+                let types = arguments.map(|argument| this.type_of(argument));
+                this.at().intrinsic(intrinsic, &types, &arguments)
+            }),
+            (VectorExtract, &[vector, start]) => {
+                let start = self.m.as_u64(start)?;
+                self.build(ty, |this, lane| this.lane(vector, start + lane))
+            }
+            (VectorInsert, &[vector, part, start]) => {
+                let (start, length) = (self.m.as_u64(start)?, self.lane_count(self.type_of(part)));
+                self.build(ty, |this, lane| match lane.checked_sub(start).filter(|&within| within < length) {
+                    Some(within) => this.lane(part, within),
+                    None => this.lane(vector, lane),
                 })
             }
             _ => return None,
@@ -113,7 +124,7 @@ impl Expander<'_> {
     pub(super) fn lane_by_lane(&mut self, operands: &[Value]) -> Value {
         let mut operation = self.operation;
         operation.ty = self.m.scalar_type(operation.ty);
-        self.build(|this, lane| {
+        self.build(self.operation.ty, |this, lane| {
             let lanes = Vec::from_iter(operands.iter().map(|&operand| this.lane(operand, lane)));
             this.at().emit(operation, &lanes).into()
         })
@@ -129,9 +140,8 @@ impl Expander<'_> {
         self.m.element(vector, lane).unwrap_or_else(|| self.at().emit(operation, &[vector, index]).into())
     }
 
-    /// The vector, of the instruction's type, whose lanes `make` gives.
-    fn build(&mut self, mut make: impl FnMut(&mut Self, u64) -> Value) -> Value {
-        let ty = self.operation.ty;
+    /// The vector whose lanes `make` gives.
+    fn build(&mut self, ty: Type, mut make: impl FnMut(&mut Self, u64) -> Value) -> Value {
         (0..self.lane_count(ty)).fold(self.m.poison(ty), |vector, lane| {
             let operands = [vector, make(self, lane), self.m.int_of(Type::I32, lane.into())];
             self.at().emit(Operation::new(Opcode::InsertElement, ty), &operands).into()

@@ -119,6 +119,11 @@ impl MachineInst {
         self.operands.iter().filter_map(used).chain(self.guard.map(|guard| guard.register))
     }
 
+    /// The blocks that it names.
+    pub fn blocks(&self) -> impl Iterator<Item = MachineBlock> + '_ {
+        self.operands.iter().filter_map(|operand| if let Operand::Block(it) = *operand { Some(it) } else { None })
+    }
+
     /// Where it goes, if it is a jump.
     pub fn destination(&self) -> Option<MachineBlock> {
         match (self.role, &self.operands[..]) {

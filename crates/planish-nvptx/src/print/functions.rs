@@ -84,7 +84,7 @@ impl Printer<'_> {
         };
 
         let (mut is_target, mut position) = (SecondaryMap::<MachineBlock, bool>::new(), None);
-        function.insts().filter_map(|inst| inst.destination()).for_each(|block| is_target[block] = true);
+        function.insts().flat_map(|inst| inst.blocks()).for_each(|block| is_target[block] = true);
         for &block in &function.layout {
             if is_target[block] {
                 write_operand(out, Operand::Block(block));
@@ -116,8 +116,12 @@ impl Printer<'_> {
         if frame.objects.values().any(|object| object.offset.is_none()) {
             return Err(PassError::new("the frame has objects that 'frame-layout' has not placed"));
         }
-        if i32::try_from(frame.size()).is_err() {
-            return Err(unsupported(format_args!("a frame of {} bytes", frame.size())));
+        if i32::try_from(frame.size().max(frame.align().bytes())).is_err() {
+            return Err(unsupported(format_args!(
+                "a frame of {} bytes aligned to {}",
+                frame.size(),
+                frame.align().bytes()
+            )));
         }
         if !frame.objects.is_empty() {
             let _ = write!(out, "\t.local .align {} .b8 ", frame.align().bytes());

@@ -8,11 +8,16 @@ use planish_codegen::{Guard, MachineBlock, Operand, Role};
 use planish_ir::{Block, Inst, MdKind, Opcode, Predicate};
 use planish_pass::PassResult;
 
-use super::{Selector, Word, Words};
+use super::{Fill, Selector, Word, Words, holes};
+use crate::abi::Local;
 use crate::{layout, unsupported};
 
 /// A `switch` is halved until it has at most this many cases, which are then tried in turn.
 const LINEAR_CASES: usize = 3;
+
+/// A table of targets serves at least this many cases, and has at most `SPARSENESS` entries for each.
+const TABLE_CASES: usize = 5;
+const SPARSENESS: u64 = 4;
 
 struct Case {
     value: Words,
@@ -62,8 +67,17 @@ impl Selector<'_> {
         self.emit(Role::Jump, "bra", &[Operand::Block(target)]).guard = guard;
     }
 
-    /// A binary search of sorted cases.
+    /// A binary search of sorted cases, down to those that are few or dense.
     fn search(&mut self, value: &[Word], cases: &[Case], default: MachineBlock) {
+        if let (&[value], TABLE_CASES..) = (value, cases.len()) {
+            let key = |case: &Case| case.value[0].as_constant().unwrap_or(0);
+            let (first, span) = (key(&cases[0]), key(&cases[cases.len() - 1]) - key(&cases[0]));
+            if span < SPARSENESS * cases.len() as u64 {
+                let mut targets = vec![default; span as usize + 1];
+                cases.iter().for_each(|case| targets[(key(case) - first) as usize] = case.target);
+                return self.jump_by_table(value, first, &targets, default);
+            }
+        }
         if cases.len() <= LINEAR_CASES {
             for case in cases {
                 let matches = self.compare(Predicate::Eq, value, &case.value);
@@ -79,6 +93,22 @@ impl Selector<'_> {
         self.search(value, lower, default);
         self.continue_in_new_block(Some(upper_block));
         self.search(value, upper, default);
+    }
+
+    /// Goes to the target whose position is `value - first`.
+    fn jump_by_table(&mut self, value: Word, first: u64, targets: &[MachineBlock], default: MachineBlock) {
+        let value = self.resize(value, value.size().max(32), Fill::Zero);
+        let index = self.arithmetic(Opcode::Sub, value, Word::constant(value.width, first));
+        let is_outside = self.compare(Predicate::Uge, &[index], &[Word::constant(index.width, targets.len() as u64)]);
+        self.jump_if(is_outside, default);
+        self.continue_in_new_block(None);
+        let index = self.resize(index, 32, Fill::Zero);
+        let (index, table) = (self.in_register(index), Local::Table.operand(self.next_label));
+        self.next_label += 1;
+        let text = format!("$0: .branchtargets {};\n\tbrx.idx $1, $0", holes(2..2 + targets.len()));
+        self.emit(Role::Effect, text, &[table, index.into()])
+            .operands
+            .extend(targets.iter().map(|&it| Operand::Block(it)));
     }
 
     fn continue_in_new_block(&mut self, block: Option<MachineBlock>) {

@@ -128,29 +128,6 @@ impl Selector<'_> {
         if left.size() == size { result.with_width(left.width, fill) } else { self.resize(result, left.width, fill) }
     }
 
-    /// A remainder comes from the quotient, so that the two share one division.
-    fn divide(&mut self, opcode: Opcode, left: Word, right: Word) -> Word {
-        let (size, letter) = (left.width, Fill::of(matches!(opcode, Opcode::SDiv | Opcode::SRem)).letter());
-        // `ptxas` refuses to divide by a constant zero, even where that never runs.
-        let right = if right.is_zero() { self.in_register(right) } else { right };
-        let shift = right.as_constant().filter(|it| it.is_power_of_two()).map(u64::ilog2);
-        let quotient = match shift.filter(|&shift| letter == 's' && (1..size - 1).contains(&shift)) {
-            // `ptxas` makes longer code of this. A negative dividend is raised so that the shift rounds it towards zero.
-            Some(shift) => {
-                let count = |count: u32| Word::constant(32, count.into());
-                let signs = op!(self, size, "shr.s{size}", left, count(size - 1));
-                let raised =
-                    op!(self, size, "add.s{size}", left, op!(self, size, "shr.u{size}", signs, count(size - shift)));
-                op!(self, size, "shr.s{size}", raised, count(shift))
-            }
-            None => op!(self, size, "div.{letter}{size}", left, right),
-        };
-        match opcode {
-            Opcode::UDiv | Opcode::SDiv => quotient,
-            _ => op!(self, size, "sub.s{size}", left, op!(self, size, "mul.lo.s{size}", quotient, right)),
-        }
-    }
-
     /// `name` on two words. If one has all its bits alike, `fold` is given the other and that one instead.
     fn logic(&mut self, name: &str, left: Word, right: Word, fold: impl FnOnce(&mut Self, Word, Word) -> Word) -> Word {
         let is_uniform = |word: Word| word.is_zero() || word.as_constant() == Some(mask(word.width));

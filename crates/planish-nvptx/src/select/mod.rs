@@ -20,6 +20,7 @@ mod composites;
 mod constants;
 mod control;
 mod conversions;
+mod division;
 mod floats;
 mod frame;
 mod integers;

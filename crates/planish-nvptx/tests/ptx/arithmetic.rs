@@ -56,6 +56,20 @@ fn integer_instructions() {
 }
 
 #[test]
+fn division_by_constants() {
+    let divisors = "1 2 3 7 10 14 25 64 127 -2 -7 -128";
+    let large = "641 1000000007 2147483647 -2147483648";
+    let groups = ["udiv", "sdiv", "urem", "srem"].map(|opcode| {
+        let code = format!("%r = {opcode} $T %a, NAME");
+        let mut snippets = each(&["i8", "i16", "i32", "i64"], "$T", divisors, &code);
+        snippets.extend(each(&["i32", "i47", "i64"], "$T", large, &code));
+        snippets.extend(each(&["i64"], "$T", "9223372036854775807 -9223372036854775808 6148914691236517205", &code));
+        snippets
+    });
+    check_all(&["sm_90"], groups);
+}
+
+#[test]
 fn integer_intrinsics() {
     let types = ["i5", "i8", "i32", "i47", "i64", "i65", "i256", "<4 x i8>"];
     let groups = [
@@ -96,6 +110,14 @@ fn vectors() {
         ),
         each(&["i120", "<5 x i24>", "<3 x i40>"], "<8 x i15>", "bitcast", "%r = NAME $T %a to $R"),
         each(&bytes, "<3 x i8>", "shufflevector", "%r = NAME $T %a, $T %b, <3 x i32> <i32 9, i32 0, i32 15>"),
+        each(
+            &bytes,
+            "$T",
+            "vector",
+            "%x = call <2 x i8> @llvm.NAME.extract($T %a, i64 4)
+             %r = call $T @llvm.NAME.insert($T %b, <2 x i8> %x, i64 2)",
+        ),
+        each(&["<2 x float>"], "$T", "ldexp", "%r = call $T @llvm.NAME($T %a, <2 x i32> <i32 -7, i32 3>)"),
         each(&bytes, "<8 x i32>", "zext sext", "%r = NAME $T %a to $R"),
         each(
             &bytes,

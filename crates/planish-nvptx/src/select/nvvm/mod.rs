@@ -4,6 +4,7 @@ mod images;
 mod matrices;
 mod pattern;
 mod rows;
+mod transfers;
 
 use std::borrow::Cow;
 
@@ -27,8 +28,8 @@ struct Row {
     /// and `l` have 16, 32 and 64 bits; `a` is an address; `i` is a constant; all that are `t` have one type.
     shape: Cow<'static, str>,
     /// The text of the machine instruction. `#1` is the first capture, `#t` the float type of `t` and `#w` its width.
-    /// `#s` is the space of the address, `#z` is `.ftz` if the function flushes denormal values, and `#[a,b]` is
-    /// chosen by the first constant.
+    /// `#s` is the space of the address, `#z` is `.ftz` if the function flushes denormal values, and `#[2:a|b]` is
+    /// `a` if operand 2 is zero and `b` if it is one.
     text: Cow<'static, str>,
     /// The first processor that has it.
     sm: u32,
@@ -44,7 +45,9 @@ impl Selector<'_> {
         let mut captures = Captures::new();
         let mut rows = rows::TABLES.iter().copied().flatten();
         let listed = rows.find(|row| pattern::matches(row.name, name, &mut captures)).cloned();
-        let Some(row) = listed.or_else(|| matrices::row(name)).or_else(|| images::row(name)) else { return Ok(None) };
+        let worked_out =
+            || matrices::row(name).or_else(|| images::row(name)).or_else(|| transfers::row(name, arguments.len()));
+        let Some(row) = listed.or_else(worked_out) else { return Ok(None) };
         self.require(format_args!("@llvm.nvvm.{name}"), row.sm, row.version)?;
         if !row.only.is_empty() && !row.only.contains(&self.target.processor().short_name()) {
             return Err(PassError::new(format_args!("@llvm.nvvm.{name} needs one of sm_{}", row.only.join(", sm_"))));
@@ -89,9 +92,13 @@ impl Selector<'_> {
                 "s" => filled += Space::of(first('a').1.address_space().unwrap_or(0))?.suffix(),
                 "z" => filled += self.flush(Float::Single),
                 "[" => {
-                    let choices;
-                    (choices, rest) = rest.split_once(']').unwrap_or_default();
-                    filled += choices.split(',').nth((!first('i').0.is_zero()).into()).unwrap_or_default();
+                    let (choice, after) = rest.split_once(']').unwrap_or_default();
+                    let (operand, choices) = choice.split_once(':').unwrap_or_default();
+                    let flag = operand.parse().ok().and_then(|index: usize| words[index].0.as_constant());
+                    let chosen = flag.and_then(|flag| choices.split('|').nth(flag as usize));
+                    filled +=
+                        chosen.ok_or_else(|| PassError::new("an intrinsic is given a flag that is out of range"))?;
+                    rest = after;
                 }
                 _ => filled += captures[usize::from(key.as_bytes()[0] - b'1')],
             }

@@ -20,6 +20,7 @@ macro_rules! rows {
 const HOPPER: &[&str] = &["90a"];
 const BLACKWELL: &[&str] =
     &["100a", "100f", "101a", "101f", "103a", "103f", "110a", "110f", "120a", "120f", "121a", "121f"];
+pub(super) const TENSOR_MEMORY: &[&str] = &["100a", "100f", "101a", "101f", "103a", "103f", "110a", "110f"];
 const BLACKWELL_100: &[&str] = &["100a", "100f", "103a", "103f"];
 const SPECIFIC: &[&str] =
     &["90a", "100a", "100f", "101a", "101f", "103a", "103f", "110a", "110f", "120a", "120f", "121a", "121f"];
@@ -154,9 +155,9 @@ const INTEGERS: &[Row] = rows! {
     "fns" "r=rrr" "fns.b32";
     "bmsk.{clamp,wrap}" "r=rr" "bmsk.#1.b32" 70 76;
     "{sext=s,zext=u}.{clamp,wrap}" "r=rr" "szext.#2.#132" 70 76;
-    "flo.{s,u}.i{32,64}" "r=ti" "bfind#[,.shiftamt].#1#w $0, $1";
+    "flo.{s,u}.i{32,64}" "r=ti" "bfind#[2:|.shiftamt].#1#w $0, $1";
     "idp4a.{s,u}.{s,u}" "r=rrr" "dp4a.#132.#232";
-    "idp2a.{s,u}.{s,u}" "r=rrir" "dp2a#[.lo,.hi].#132.#232 $0, $1, $2, $4";
+    "idp2a.{s,u}.{s,u}" "r=rrir" "dp2a#[3:.lo|.hi].#132.#232 $0, $1, $2, $4";
 };
 
 const MEMORY: &[Row] = rows! {
@@ -193,6 +194,15 @@ const MEMORY: &[Row] = rows! {
     "cp.async.{commit.group=commit_group,wait.all=wait_all}" "=" "cp.async.#1" 80 70;
     "cp.async.wait.group" "=i" "cp.async.wait_group" 80 70;
     "cp.async.mbarrier.arrive{,.noinc}{,.shared}" "=a" "cp.async.mbarrier.arrive#1#2.b64 [$0]" 80 70;
+    "cp.async.bulk.global.to.shared.cluster" "=aaarhlii"
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes#[6:|.multicast::cluster]\
+         #[7:|.L2::cache_hint] [$0], [$2], $3, [$1]#[6:|, $4]#[7:|, $5]" 90 80;
+    "cp.async.bulk.shared.cta.to.cluster" "=aaar"
+        "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$2], $3, [$1]" 90 80;
+    "cp.async.bulk.shared.cta.to.global" "=aarli"
+        "cp.async.bulk.global.shared::cta.bulk_group#[4:|.L2::cache_hint] [$0], [$1], $2#[4:|, $3]" 90 80;
+    "cp.async.bulk.prefetch.L2" "=arli"
+        "cp.async.bulk.prefetch.L2.global#[3:|.L2::cache_hint] [$0], $1#[3:|, $2]" 90 80;
     "cp.async.bulk.commit.group" "=" "cp.async.bulk.commit_group" 90 80;
     "cp.async.bulk.wait.group{,.read}" "=i" "cp.async.bulk.wait_group#1" 90 80;
     "mbarrier.init{,.shared}" "=ar" "mbarrier.init#1.b64 [$0], $1" 80 70;
@@ -224,6 +234,22 @@ const UNITS: &[Row] = rows! {
     "ldmatrix.sync.aligned.m8n8.x2{,.trans}.b16*" "rr=a" "ldmatrix.sync.aligned.m8n8.x2#1#s.b16 {$0, $1}, [$2]" 75 65;
     "ldmatrix.sync.aligned.m8n8.x4{,.trans}.b16*" "rrrr=a"
         "ldmatrix.sync.aligned.m8n8.x4#1#s.b16 {$0, $1, $2, $3}, [$4]" 75 65;
+    "tcgen05.alloc{,.shared=.shared::cta}.cg{1,2}" "=ar"
+        "tcgen05.alloc.cta_group::#2.sync.aligned#1.b32 [$0], $1" 100 86 TENSOR_MEMORY;
+    "tcgen05.dealloc.cg{1,2}" "=ar" "tcgen05.dealloc.cta_group::#1.sync.aligned.b32" 100 86 TENSOR_MEMORY;
+    "tcgen05.relinq.alloc.permit.cg{1,2}" "="
+        "tcgen05.relinquish_alloc_permit.cta_group::#1.sync.aligned" 100 86 TENSOR_MEMORY;
+    "tcgen05.commit{,.shared}.cg{1,2}" "=a"
+        "tcgen05.commit.cta_group::#2.mbarrier::arrive::one.shared::cluster.b64 [$0]" 100 86 TENSOR_MEMORY;
+    "tcgen05.commit.mc{,.shared}.cg{1,2}" "=ah"
+        "tcgen05.commit.cta_group::#2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [$0], $1"
+        100 86 TENSOR_MEMORY;
+    "tcgen05.fence.{before,after}.thread.sync" "=" "tcgen05.fence::#1_thread_sync" 100 86 TENSOR_MEMORY;
+    "tcgen05.wait.{ld,st}" "=" "tcgen05.wait::#1.sync.aligned" 100 86 TENSOR_MEMORY;
+    "tcgen05.shift.down.cg{1,2}" "=a" "tcgen05.shift.cta_group::#1.down [$0]" 100 86 TENSOR_MEMORY;
+    "tcgen05.cp.{4x256b,128x128b,128x256b,32x128b_warpx4=32x128b.warpx4,64x128b_warpx2_01_23=64x128b.warpx2::01_23,\
+     64x128b_warpx2_02_13=64x128b.warpx2::02_13}{,.b6x16_p32=.b8x16.b6x16_p32,.b4x16_p64=.b8x16.b4x16_p64}.cg{1,2}"
+        "=al" "tcgen05.cp.cta_group::#3.#1#2 [$0], $1" 100 86 TENSOR_MEMORY;
     "stmatrix.sync.aligned.m8n8.x1{,.trans}.b16*" "=ar" "stmatrix.sync.aligned.m8n8.x1#1#s.b16 [$0], {$1}" 90 78;
     "stmatrix.sync.aligned.m8n8.x2{,.trans}.b16*" "=arr" "stmatrix.sync.aligned.m8n8.x2#1#s.b16 [$0], {$1, $2}" 90 78;
     "stmatrix.sync.aligned.m8n8.x4{,.trans}.b16*" "=arrrr"

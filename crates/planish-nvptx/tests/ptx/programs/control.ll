@@ -10,6 +10,16 @@ entry:
     i8 0, label %fourth
     i8 31, label %done
     i8 -42, label %never
+    i8 -4, label %fourth
+    i8 -3, label %never
+    i8 -6, label %third
+    i8 -8, label %fourth
+    i8 -9, label %never
+    i8 -10, label %third
+    i8 -12, label %fourth
+    i8 -13, label %third
+    i8 -15, label %never
+    i8 -2, label %third
   ]
 third:
   br label %done
