@@ -1,6 +1,6 @@
 //! Constants as words.
 
-use planish_ir::{Constant, Value};
+use planish_ir::{Constant, ConstantExpr, Value};
 use planish_pass::PassResult;
 
 use super::{Selector, Word, Words};
@@ -30,10 +30,20 @@ impl Selector<'_> {
                 let place = self.place(value)?;
                 Ok(self.pointer_to(place, ty)?.into())
             }
-            Some(Constant::Expr(expr)) => self.compute(expr.operation, &expr.operands),
+            Some(Constant::Expr(expr)) => self.expression(value, expr),
             Some(Constant::BlockAddress(..)) => Err(unsupported("'blockaddress'")),
             _ => Err(unsupported("a 'ptrauth' constant, or inline assembly as a value,")),
         }
+    }
+
+    /// An expression may name one part many times, so each is selected once in a block.
+    fn expression(&mut self, value: Value, expr: &ConstantExpr) -> PassResult<Words> {
+        let key = (value, self.current);
+        if !self.expressions.contains_key(&key) {
+            let words = self.compute(expr.operation, &expr.operands)?;
+            self.expressions.insert(key, words);
+        }
+        Ok(self.expressions[&key].clone())
     }
 
     fn constant_elements(&mut self, value: Value) -> PassResult<Words> {

@@ -95,6 +95,7 @@ pub(crate) fn select(target: &Nvptx, cx: &FunctionContext<'_>) -> PassResult<Mac
         slots: FxHashMap::default(),
         phi_inputs: FxHashMap::default(),
         computed: FxHashMap::default(),
+        expressions: FxHashMap::default(),
         alias_depth: 0,
         next_label: 0,
     };
@@ -131,6 +132,7 @@ struct Selector<'a> {
     phi_inputs: FxHashMap<Inst, Words>,
     /// The latest result of each pure instruction, and where it is.
     computed: FxHashMap<(CompactString, Operands), (Word, Block)>,
+    expressions: FxHashMap<(Value, MachineBlock), Words>,
     /// How many aliases are being looked through.
     alias_depth: usize,
     next_label: usize,
