@@ -1,6 +1,6 @@
 //! Passes that show the IR and its graphs, and change nothing.
 
-use std::fs;
+use std::io::{self, Write};
 
 use planish_analysis::{CallGraph, LoopForest};
 use planish_ir::{Block, Dominators, GlobalId, SecondaryMap};
@@ -21,14 +21,19 @@ pub(crate) fn print(parameters: &mut Parameters<'_>) -> Result<Step, String> {
     Ok(Step::module("print", move |cx| {
         let texts =
             cx.sweep_functions(|cx| Ok(format!("@{}:\n{}", cx.name().escape_debug(), describe(cx, &Blocks::of(cx)))))?;
-        texts.iter().for_each(|(_, text)| eprint!("{text}"));
+        texts.iter().for_each(|(_, text)| show(text));
         Ok(())
     }))
 }
 
 fn print_module(cx: &mut ModuleContext<'_>) -> PassResult {
-    eprint!("{}", module_to_string(cx.module));
+    show(&module_to_string(cx.module));
     Ok(())
+}
+
+/// A reader that has stopped, as `head` does, is no failure of the pass.
+fn show(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
 }
 
 /// The text of each block, which starts with its label.
@@ -75,7 +80,8 @@ fn quoted(text: &str) -> String {
 
 fn store(path: &str, lines: impl Iterator<Item = String>) -> PassResult {
     let graph = format!("digraph {{\n  node [shape=box fontname=monospace]\n{}}}\n", lines.collect::<String>());
-    fs::write(path, graph).map_err(|error| PassError::new(format_args!("cannot write '{path}': {error}")))
+    crate::atomic::write_file(path.as_ref(), |out| out.write_all(graph.as_bytes()))
+        .map_err(|error| PassError::new(format_args!("cannot write '{path}': {error}")))
 }
 
 /// The pass `dot-cfg`, which writes `.NAME.dot` for each function. A name that cannot be a file's is cut and numbered.

@@ -28,6 +28,7 @@
 
 #![warn(missing_docs)]
 
+mod atomic;
 pub mod cli;
 mod diagnostic;
 mod foreign;

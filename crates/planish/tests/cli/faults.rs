@@ -67,6 +67,8 @@ fn a_full_disk_leaves_the_old_file_or_none() {
             fails_with(&workplace(), &limited(&format!("{writer}{file}")), &[&format!("'{file}': File too large")]);
         }
     }
+    let graph = limited("opt -dot-callgraph -disable-output ../small.ll");
+    fails_with(&workplace(), &format!("cd out; {graph}"), &["'callgraph.dot': File too large"]);
     for arguments in ["cc -O2 -c primes.c -o out/new", "new out/pass", "man out"] {
         fails_with(&workplace(), &limited(arguments), &["File too large"]);
     }
@@ -103,7 +105,9 @@ fn a_closed_pipe_is_no_error() {
     for arguments in ["--help", "opt -print-passes", "completions bash"] {
         ends_quietly(&workplace(), &format!("{closed}; $PLANISH {arguments} >&4"), "");
     }
-    for arguments in ["opt -O2 -print-after-all -time-passes primes.ll", "cc -flto -c primes.c"] {
+    for arguments in
+        ["opt -O2 -print-after-all -time-passes primes.ll", "opt -p print small.ll", "cc -flto -c primes.c"]
+    {
         ends_quietly(&workplace(), &format!("{closed}; $PLANISH {arguments} -o result 2>&4; test -s result"), "");
     }
 }
