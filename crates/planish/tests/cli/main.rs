@@ -8,6 +8,7 @@ mod installed;
 mod limits;
 mod link;
 mod llc;
+mod manual;
 mod messages;
 mod output;
 mod plugins;
