@@ -139,5 +139,7 @@ pub fn common_tags(m: &Module, body: &Body, accesses: impl Iterator<Item = Inst>
         };
         Some((kind, nodes.reduce(merge).filter(|node| !node.is_null())?))
     };
-    m.attachments([MdKind::TBAA, MdKind::ALIAS_SCOPE, MdKind::NOALIAS].into_iter().filter_map(common))
+    m.attachments(
+        [MdKind::TBAA, MdKind::ALIAS_SCOPE, MdKind::NOALIAS, MdKind::NOSANITIZE].into_iter().filter_map(common),
+    )
 }

@@ -95,7 +95,7 @@ impl Target {
             isa,
             register_bits: [512, 256, 128].into_iter().find(|&bits| bits <= allowed)?,
             pointer_bits: m.data_layout().pointer_width(0),
-            has_fma: isa == Isa::Neon || features.has("fma"),
+            has_fma: isa == Isa::Neon || features.has("fma") || features.has("fma4"),
             has_popcount: isa == Isa::Neon || features.has("popcnt"),
         })
     }
@@ -111,6 +111,11 @@ impl Target {
 
     pub fn is_x86(&self) -> bool {
         matches!(self.isa, Isa::X86(_))
+    }
+
+    /// Whether there is no fused multiply-add.
+    pub fn never_fuses(&self) -> bool {
+        self.is_x86() && !self.has_fma
     }
 
     /// Whether `llc` extends signs by unpacking into whatever register is free, which makes each iteration of a loop

@@ -65,7 +65,7 @@ impl<S> Graph<'_, S> {
 
     fn is_half_width(&self, id: NodeId) -> bool {
         let half = self[id].ty.int_width().unwrap_or_default() / 2;
-        let is_small = |&value| self.m.as_int(value).is_some_and(|int| int.signed().unsigned_abs() * 2 >> half == 0);
+        let is_small = |&value| self.m.as_int(value).is_some_and(|int| (int.signed().unsigned_abs() * 2) >> half == 0);
         match &self[id].kind {
             Kind::Scalar(value) => is_small(value),
             Kind::Constants(values) => values.iter().all(is_small),

@@ -17,7 +17,10 @@ use crate::reducer::Reducer;
 /// How many iterations can have a number. Wider numbers would be slow to compare.
 const MAX_NUMBERED: u64 = i32::MAX as u64;
 
+pub const FLOAT_ORDER: Refusal = "it combines floats in an order that may not be changed";
+
 /// A phi of the header, with the nodes for it and for its two operands.
+#[derive(Clone, Copy)]
 pub struct Cycle {
     pub phi: Inst,
     pub node: NodeId,
@@ -41,8 +44,13 @@ enum Link {
 }
 
 /// Gives the plan its carried values, and results for the `outputs` and the invariant stores.
-pub fn close_cycles(plan: &mut Plan<'_>, cycles: &[Cycle], outputs: Option<Vec<NodeId>>) -> Result<(), Refusal> {
-    let mut closer = Closer { plan, cycles, contests: Vec::new(), reduced: Vec::new() };
+pub fn close_cycles(
+    plan: &mut Plan<'_>,
+    cycles: &[Cycle],
+    outputs: Option<Vec<NodeId>>,
+    may_unfuse: bool,
+) -> Result<(), Refusal> {
+    let mut closer = Closer { plan, cycles, may_unfuse, contests: Vec::new(), reduced: Vec::new() };
     (0..cycles.len()).try_for_each(|index| closer.close(index))?;
     closer.reuse_leaders();
     let reduced = closer.reduced;
@@ -90,6 +98,7 @@ pub fn iteration_number(graph: &mut Graph<'_, Step>) -> NodeId {
 struct Closer<'a, 'm> {
     plan: &'a mut Plan<'m>,
     cycles: &'a [Cycle],
+    may_unfuse: bool,
     contests: Vec<(Contest, Heats)>,
     /// The next values that exist only as results, and those results.
     reduced: Vec<(NodeId, NodeId)>,
@@ -126,10 +135,31 @@ impl Closer<'_, '_> {
                 let heats = self.heats(contest);
                 [heats.winner, heats.best]
             }
-            _ if ty.is_float() => return Err("it combines floats in an order that may not be changed"),
+            _ if ty.is_float() => return self.sum_in_order(index).ok_or(FLOAT_ORDER),
             _ => return Err("it carries a value that is neither a counter nor a reduction"),
         };
         Ok(self.plan.graph.special(Step::Assigned(index), ty, &operands))
+    }
+
+    /// A sum of floats that stays in its order. Only what is added gets faster.
+    fn sum_in_order(&mut self, index: usize) -> Option<NodeId> {
+        let (graph, Cycle { node: phi, next, .. }) = (&mut self.plan.graph, self.cycles[index]);
+        let (op, ty) = (graph.as_op(next)?, graph[next].ty);
+        let added = match (op.action, &graph[next].operands.clone()[..]) {
+            (Action::Plain(Opcode::FAdd), &[left, right]) if left == phi || right == phi => {
+                if left == phi {
+                    right
+                } else {
+                    left
+                }
+            }
+            (Action::Plain(Opcode::FSub), &[left, right]) if left == phi => graph.op(Opcode::FNeg, ty, &[right]),
+            (Action::Builtin(Intrinsic::FMulAdd), &[left, right, sum]) if sum == phi && self.may_unfuse => {
+                graph.op(Opcode::FMul, ty, &[left, right])
+            }
+            _ => return None,
+        };
+        Some(graph.special(Step::SumInOrder(index), ty, &[added]))
     }
 
     /// Takes a minimum or maximum from the contest that finds it anyway.
@@ -231,9 +261,7 @@ fn choice(graph: &mut Graph<'_, Step>, mask: NodeId, arms: [(NodeId, Link); 2]) 
     if let Some(first) = reducers.clone().next() {
         let mut reducer = reducers.clone().try_fold(first, Reducer::shared_with)?;
         // An iteration that skips the operation makes none of its promises about the phi.
-        if matches!(reducer.op.action, Action::Plain(_)) {
-            reducer.op.flags -= Flags::POISONING;
-        }
+        reducer.op.flags -= Flags::POISONING;
         let [if_true, if_false] = arms.map(|(_, link)| match link {
             Link::Same => Some(graph.constant(reducer.identity(graph.m, ty))),
             Link::Combined(_, delta) => Some(delta),

@@ -38,6 +38,8 @@ pub struct Liberties {
     pub float_flags: Flags,
     /// Whether a stride that is a variable is taken to be one element, and checked at run time.
     pub guesses_strides: bool,
+    /// Whether `llvm.fmuladd` rounds twice anyway.
+    pub may_unfuse: bool,
 }
 
 /// The plan of a loop whose blocks, each after those that lead to it, have passed the screen.
@@ -250,7 +252,7 @@ impl<'m> Flattener<'_, '_, 'm> {
         if self.plan.stop.is_some() && !cycles.is_empty() {
             return Err(UNCOUNTED);
         }
-        close_cycles(&mut self.plan, &cycles, outputs)?;
+        close_cycles(&mut self.plan, &cycles, outputs, self.liberties.may_unfuse)?;
         self.plan.assumptions = self.assumed.assumptions().to_vec();
         self.plan.schedule()?;
         Ok(self.plan)

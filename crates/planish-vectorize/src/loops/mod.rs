@@ -1,7 +1,7 @@
 //! The loop vectoriser.
 //!
 //! An innermost loop with a known number of iterations is [flattened](flatten) into a [plan](plan), whose accesses are
-//! [fused](fuse) and tested for [dependences](dependence). The plan is priced for each [width](width), and the best is
+//! [fused](fuse) and tested for [dependences](dependence). The plan is [priced](price) for each [width](width), and the best is
 //! [written](widen) in front of the scalar loop.
 
 mod carried;
@@ -13,6 +13,7 @@ mod flatten_memory;
 mod forms;
 mod fuse;
 mod plan;
+mod price;
 mod shape;
 mod skeleton;
 mod weave;
@@ -31,7 +32,8 @@ use self::dependence::{Dependences, MAX_LANES};
 use self::flatten::Liberties;
 use self::forms::Forms;
 use self::plan::{Access, Plan, Refusal, Shape};
-use self::width::{Pricer, Width, Wishes};
+use self::price::Pricer;
+use self::width::{Width, Wishes};
 use crate::cost::Target;
 use crate::graph::Graph;
 
@@ -117,10 +119,12 @@ impl<'m> Planner<'_, 'm> {
         let induction = || Induction::new(f, self.forest, self.dominators, this).ok_or(shape::IRREGULAR);
         let (mut proven, mut assumed) = (induction()?, induction()?.assuming());
         let shape = Shape::of(f, self.forest, this, &mut proven, &mut assumed)?;
-        let float_flags = self.float_flags(wishes);
+        let (float_flags, may_unfuse) = (self.float_flags(wishes), self.target.never_fuses());
         let mut flatten = |guesses_strides| {
-            let (graph, liberties) =
-                (Graph::new(self.m, f.body.terminator(shape.latch)), Liberties { float_flags, guesses_strides });
+            let (graph, liberties) = (
+                Graph::new(self.m, f.body.terminator(shape.latch)),
+                Liberties { float_flags, guesses_strides, may_unfuse },
+            );
             flatten::flatten(graph, f, [&mut proven, &mut assumed], (blocks, shape.clone()), liberties)
         };
         let plan = flatten(false)?;
@@ -139,7 +143,7 @@ impl<'m> Planner<'_, 'm> {
         wishes: Wishes,
     ) -> Result<Decision<'m>, Refusal> {
         let f = self.f;
-        let scalar = width::scalar_cost(&plain, f.body, self.target);
+        let scalar = price::scalar_cost(&plain, f.body, self.target);
 
         let mut plan = plain.clone();
         let is_fused =

@@ -62,6 +62,8 @@ pub enum Step {
     ByteDistance,
     /// The result of combining a value from all iterations, and perhaps the start of a carried one: the value.
     Accumulate(Reducer, Option<usize>),
+    /// The result of adding floats to a carried one, lane after lane: the value.
+    SumInOrder(usize),
     /// In each lane, the latest value whose mask was set, or else zero: the mask, the value, and perhaps the `Leaders`
     /// that it follows and becomes.
     Keep,

@@ -271,6 +271,12 @@ impl<'a> Widener<'a> {
                 self.vectors[id] = Some(LaneOp::from(Action::Builtin(Intrinsic::Abs)).emit(&mut b, ty, &[difference]));
             }
             Step::Accumulate(reducer, carried) => self.scalars[id] = Some(self.accumulate(id, reducer, carried)),
+            Step::SumInOrder(carried) => {
+                let (start, added) = (self.range.carried[carried], self.vector(node.operands[0]));
+                let ty = [self.vector_type(node.ty)];
+                self.scalars[id] =
+                    Some(self.cycle(start, |b, sum| b.intrinsic(Intrinsic::VectorReduceFAdd, &ty, &[sum, added])).1);
+            }
             Step::Leaders(carried) => {
                 let start = self.range.carried[carried];
                 let first = self.at(Place::Before).splat(start, lanes);

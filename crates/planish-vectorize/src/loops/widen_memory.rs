@@ -29,7 +29,9 @@ impl Widener<'_> {
         let scopes_last = self.plan.local_scopes.is_empty();
         Promises {
             align: accesses.map(|access| access.align).min().unwrap_or(Align::ONE),
-            tags: self.m.filter_attachments(tags, |kind, _| scopes_last || kind == MdKind::TBAA),
+            tags: self.m.filter_attachments(tags, |kind, _| {
+                scopes_last || ![MdKind::ALIAS_SCOPE, MdKind::NOALIAS].contains(&kind)
+            }),
         }
     }
 

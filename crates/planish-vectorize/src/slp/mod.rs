@@ -13,7 +13,7 @@ mod tree;
 mod write;
 
 use planish_analysis::{FunctionView, LoopForest};
-use planish_ir::{AttrKind, Block, Body, Inst, Opcode, Type, Value};
+use planish_ir::{AttrKind, Block, Body, Dominators, Inst, Opcode, Type, Value};
 use planish_pass::{FunctionContext, RemarkKind};
 
 use self::memory::Memory;
@@ -104,7 +104,9 @@ impl<'m> Vectoriser<'_, 'm> {
         grow: impl FnOnce(&mut Grower<'_, 'm>) -> Option<Option<NodeId>>,
         finish: impl FnOnce(&mut Body, Value),
     ) -> Option<()> {
-        (self.memory.work < self.budget).then_some(())?;
+        // Instructions that cannot be reached may use themselves.
+        let is_reachable = self.cx.analysis::<Dominators>().is_reachable(self.cx.body.block_of(place));
+        (is_reachable && self.memory.work < self.budget).then_some(())?;
         self.memory.stores.clear();
         let f = FunctionView::new(self.cx.module, self.cx.id, self.cx.body);
         let mut grower = Grower::new(Graph::new(self.cx.module, place), lanes as u32, f, &self.target, self.memory);

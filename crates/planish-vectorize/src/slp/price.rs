@@ -122,7 +122,8 @@ impl Pricer<'_> {
 
     fn shuffle(&self, ty: Type, picks: &[u32], source_lanes: u32) -> Cost {
         let (lanes, in_register) = (picks.len() as u32, self.target.register_bits / self.target.bits(ty));
-        let is_whole = |part: &[u32]| part[0] % in_register == 0 && part.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+        let is_whole =
+            |part: &[u32]| part[0].is_multiple_of(in_register) && part.windows(2).all(|pair| pair[0] + 1 == pair[1]);
         if picks.chunks(in_register as usize).all(is_whole) && (lanes <= source_lanes || source_lanes >= in_register) {
             0
         } else if (0..).zip(picks).all(|(lane, pick)| pick % source_lanes == lane) {
