@@ -1,4 +1,4 @@
-//! Atomic operations and fences, mapped to PTX's memory model as its ABI for C++ atomics prescribes.
+//! Atomic operations and fences, in terms of PTX's memory model.
 
 use compact_str::format_compact;
 use planish_codegen::{Operand, Role};

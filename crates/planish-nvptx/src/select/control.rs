@@ -1,8 +1,8 @@
 //! Branches, and the copies that stand for phis.
 //!
-//! Each phi has registers of its own, which every predecessor writes before it branches. In a loop's header, where the old
-//! value may still be needed then, the phi copies them once more. So no copy can clobber a live value and no edge needs
-//! splitting. `ptxas` rebuilds SSA form, in which the copies vanish.
+//! Each phi has registers of its own, which every predecessor writes before it branches. In a loop's header, where the
+//! old value may still be needed then, the phi copies them once more. So no copy can clobber a live value and no edge
+//! needs splitting. `ptxas` rebuilds SSA form, in which the copies vanish.
 
 use planish_codegen::{Guard, MachineBlock, Operand, Role};
 use planish_ir::{Block, Inst, MdKind, Opcode, Predicate};

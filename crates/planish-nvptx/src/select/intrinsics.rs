@@ -179,7 +179,8 @@ impl Selector<'_> {
         if kind == Float::Double || intrinsic != Exp2 && !flags.contains(Flags::AFN) && !is_unsafe {
             let name = intrinsic.name();
             return Err(PassError::new(format_args!(
-                "@{name} has no exact PTX instruction: name libdevice.10.bc with --libdevice, or mark a call on float 'afn'"
+                "@{name} has no exact PTX instruction: name libdevice.10.bc with --libdevice, \
+                 or mark a call on float 'afn'"
             )));
         }
         if intrinsic == Tanh {
