@@ -14,8 +14,9 @@ const MAX_PARTS: u32 = 8;
 const MIN_GAIN_OF_DOUBLING: u64 = 5;
 /// The costs are rough, so vectorising must save this many percent.
 const MIN_GAIN: u64 = 10;
-/// A loop with this many lanes leaves its remainder to a vector loop with a quarter as many.
+/// A loop with this many lanes leaves its remainder to a vector loop with a quarter as many, up to a limit.
 const EPILOGUE_LANES: u32 = 16;
+const MAX_EPILOGUE_LANES: u32 = 8;
 /// A loop that is known to run fewer times than this, but not how often, is left alone.
 const MIN_TRIP_COUNT: u64 = 12;
 /// The number of iterations that is assumed when it is unknown.
@@ -45,7 +46,7 @@ impl Pricer<'_> {
     }
 
     fn epilogue(&self, lanes: u32, remainder: Option<u64>) -> Option<u32> {
-        let fewer = Some(lanes / 4).filter(|_| lanes >= EPILOGUE_LANES)?;
+        let fewer = Some((lanes / 4).min(MAX_EPILOGUE_LANES)).filter(|_| lanes >= EPILOGUE_LANES)?;
         (self.plan.stop.is_none() && remainder.is_none_or(|count| count >= fewer.into()) && self.is_profitable(fewer))
             .then_some(fewer)
     }

@@ -12,7 +12,7 @@ mod seeds;
 mod tree;
 mod write;
 
-use planish_analysis::{FunctionView, LoopForest};
+use planish_analysis::{ColdBlocks, FunctionView, LoopForest};
 use planish_ir::{AttrKind, Block, Body, Dominators, Inst, Opcode, Type, Value};
 use planish_pass::{FunctionContext, RemarkKind};
 
@@ -38,6 +38,8 @@ struct Vectoriser<'a, 'm> {
     target: Target,
     memory: &'a mut Memory,
     budget: usize,
+    /// Found when the first tree is priced.
+    cold: Option<ColdBlocks>,
 }
 
 /// Makes vector operations of like scalar ones, where that pays.
@@ -50,7 +52,7 @@ pub fn vectorise_straight_code(cx: &mut FunctionContext<'_>) {
         memory.aliases.clear();
         memory.work = 0;
         let budget = BASE_BUDGET + BUDGET_PER_INSTRUCTION * cx.body.live_inst_count();
-        let mut vectoriser = Vectoriser { cx, target, memory, budget };
+        let mut vectoriser = Vectoriser { cx, target, memory, budget, cold: None };
         // Later blocks go first, since their trees may reach back into earlier ones.
         let mut cursor = Some(vectoriser.cx.body.last_block());
         while let Some(block) = cursor {
@@ -105,7 +107,8 @@ impl<'m> Vectoriser<'_, 'm> {
         finish: impl FnOnce(&mut Body, Value),
     ) -> Option<()> {
         // Instructions that cannot be reached may use themselves.
-        let is_reachable = self.cx.analysis::<Dominators>().is_reachable(self.cx.body.block_of(place));
+        let dominators = self.cx.analysis::<Dominators>();
+        let is_reachable = dominators.is_reachable(self.cx.body.block_of(place));
         (is_reachable && self.memory.work < self.budget).then_some(())?;
         self.memory.stores.clear();
         let f = FunctionView::new(self.cx.module, self.cx.id, self.cx.body);
@@ -113,7 +116,11 @@ impl<'m> Vectoriser<'_, 'm> {
         let (root, tree) = (grow(&mut grower), grower.tree);
         self.memory.work += lanes * (1 + 4 * tree.graph.nodes.len());
         let root = root?;
-        let priced = Pricer { f, forest: &self.cx.analysis::<LoopForest>(), target: &self.target }.price(tree, root)?;
+        let (forest, cold) = (
+            self.cx.analysis::<LoopForest>(),
+            self.cold.get_or_insert_with(|| ColdBlocks::new(f.module, f.body, &dominators)),
+        );
+        let priced = Pricer { f, forest: &forest, cold, target: &self.target }.price(tree, root)?;
         let count = priced.tree.packed.len();
         self.cx
             .remark(RemarkKind::Passed, Some(place), || format!("vectorised {count} instructions with {lanes} lanes"));

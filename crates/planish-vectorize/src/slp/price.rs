@@ -1,14 +1,16 @@
 //! Which scalars a tree makes needless, and whether that is worth its vector code.
 
 use planish_analysis::value_facts::ValueFacts;
-use planish_analysis::{FunctionView, LoopForest};
+use planish_analysis::{ColdBlocks, FunctionView, LoopForest};
 use planish_ir::{Block, EntitySet, Inst, Opcode, Type, Value};
 
-use super::tree::{Pack, Tree, is_before};
+use super::tree::{Pack, Packed, Tree, is_before};
 use crate::cost::{Cost, Operands, Target};
 use crate::graph::{Kind, NodeId};
 use crate::narrow::narrow;
 
+/// A tree is given up if one of its scalars has more users than this.
+const MAX_USERS: usize = 64;
 const LONGEST_SHORT_SEQUENCE: Cost = 3;
 
 /// What becomes of a packed scalar.
@@ -33,6 +35,7 @@ pub struct Priced<'m> {
 pub struct Pricer<'a> {
     pub f: FunctionView<'a>,
     pub forest: &'a LoopForest,
+    pub cold: &'a ColdBlocks,
     pub target: &'a Target,
 }
 
@@ -40,6 +43,7 @@ impl Pricer<'_> {
     /// The tree with its order, if it is cheaper than its scalars.
     pub fn price<'m>(&self, mut tree: Tree<'m>, root: Option<NodeId>) -> Option<Priced<'m>> {
         let is_phi = |node: &crate::graph::Node<Pack>| matches!(node.kind, Kind::Special(Pack::Phi));
+        tree.packed.iter().all(|packed| self.f.body.users(packed.inst).nth(MAX_USERS).is_none()).then_some(())?;
         let fates = self.fates(&mut tree);
         let outputs =
             fates.iter().filter_map(|&fate| if let Fate::Extracted(output) = fate { Some(output) } else { None });
@@ -60,16 +64,15 @@ impl Pricer<'_> {
         for (packed, &fate) in tree.packed.iter().zip(&fates).filter(|(_, fate)| **fate != Fate::Kept) {
             let weight = self.weight(self.f.body.block_of(packed.inst));
             saving += weight * u64::from(packed.cost);
-            if let Some((_, lane)) = packed.lane.filter(|_| fate != Fate::Erased) {
-                let users = self.f.body.users(packed.inst).filter(|user| !tree.positions.contains_key(user));
-                let need = users.take(8).map(|user| self.weight(self.f.body.block_of(user))).max().unwrap_or(weight);
-                cost += weight.min(need) * u64::from(self.target.move_lane(self.f.body.ty(packed.inst), lane));
+            if fate != Fate::Erased {
+                cost += self.extraction(&tree, packed);
             }
         }
         (cost < saving).then_some(Priced { tree, fates, order, root })
     }
 
-    /// A scalar that something else still uses is extracted, unless that user comes before the vector.
+    /// A scalar that something else still uses is extracted, unless that user comes before the vector, or it is a
+    /// load that is as cheap to keep.
     fn fates(&self, tree: &mut Tree<'_>) -> Vec<Fate> {
         let body = self.f.body;
         let mut fates = vec![Fate::Erased; tree.packed.len()];
@@ -92,7 +95,9 @@ impl Pricer<'_> {
                     body.opcode(user) == Opcode::Phi || is_before(self.f, tree.graph[node].origin, user)
                 })
             };
-            match (fates[at], packed.lane.filter(is_in_time)) {
+            let weight = self.weight(body.block_of(packed.inst));
+            let is_reloaded = || body.opcode(packed.inst) == Opcode::Load && self.extraction(tree, &packed) >= weight;
+            match (fates[at], packed.lane.filter(is_in_time).filter(|_| fates[at] != Fate::Erased || !is_reloaded())) {
                 (Fate::Kept, _) | (Fate::Extracted(_), Some(_)) => {}
                 (Fate::Erased, Some((node, _))) => {
                     tree.graph.origin = tree.graph[node].origin;
@@ -108,16 +113,35 @@ impl Pricer<'_> {
         fates
     }
 
+    /// The cost of giving a scalar's other users their lane. That is nothing if they look like the lanes of a later tree.
+    fn extraction(&self, tree: &Tree<'_>, packed: &Packed) -> u64 {
+        let (body, Some((node, lane))) = (self.f.body, packed.lane) else { return 0 };
+        let outsiders = |inst| body.users(inst).filter(|user| !tree.positions.contains_key(user));
+        let nearby = &tree.packed[tree.positions[&packed.inst].saturating_sub(1)..];
+        let neighbour = nearby.iter().take(3).find(|other| other.lane == Some((node, lane ^ 1)));
+        let has_like = |user: Inst| {
+            let is_like = |other| {
+                other != user && body.opcode(other) == body.opcode(user) && body.block_of(other) == body.block_of(user)
+            };
+            body.opcode(user).is_binary() && neighbour.is_some_and(|neighbour| outsiders(neighbour.inst).any(is_like))
+        };
+        let is_hopeful = body.ty(packed.inst).is_float() && tree.is_from_stores();
+        let loners = outsiders(packed.inst).filter(|&user| !(is_hopeful && has_like(user)));
+        let need = loners.map(|user| self.weight(body.block_of(user))).max().unwrap_or_default();
+        need.min(self.weight(body.block_of(packed.inst))) * u64::from(self.target.move_lane(body.ty(packed.inst), lane))
+    }
+
     /// How often a block is taken to run.
     fn weight(&self, block: Block) -> u64 {
-        1 << (3 * self.forest.block_depth(block).min(8))
+        let warmth = self.forest.block_depth(block).min(8) + u32::from(!self.cold.contains(block));
+        1 << (3 * warmth)
     }
 
     /// How often scalars must be put into a vector before `user`, once that is hoisted out of loops.
     fn weight_of_gathering(&self, scalars: &[Value], user: Inst) -> u64 {
         let weight = self.weight(self.f.body.block_of(user));
         let homes = scalars.iter().filter_map(|scalar| scalar.as_inst()).map(|inst| self.f.body.block_of(inst));
-        homes.map(|home| self.weight(home)).max().unwrap_or(1).min(weight).max(weight / 8)
+        homes.map(|home| self.weight(home)).max().unwrap_or(self.weight(Block::ENTRY)).min(weight).max(weight / 8)
     }
 
     fn shuffle(&self, ty: Type, picks: &[u32], source_lanes: u32) -> Cost {

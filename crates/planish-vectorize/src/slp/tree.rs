@@ -84,6 +84,10 @@ impl Tree<'_> {
         self.replaced = Some(inst);
     }
 
+    pub fn is_from_stores(&self) -> bool {
+        self.graph.nodes.values().any(|node| matches!(node.kind, Kind::Special(Pack::Store(_))))
+    }
+
     fn lane_of(&self, inst: Inst) -> Option<(NodeId, u32)> {
         self.packed[*self.positions.get(&inst)?].lane
     }
@@ -197,8 +201,9 @@ impl<'a, 'm> Grower<'a, 'm> {
         let (pieces, picks) = self.memory.load_pieces(self.f, loads)?;
         let last = last_of(self.f, loads.iter().copied())?;
         self.tree.inputs.extend(pieces.iter().map(|piece| self.f.body.operand(piece.members[0], 0)));
-        loads.iter().for_each(|&load| self.tree.pack(load, None, 1));
-        Some(self.add(Kind::Special(Pack::Load(pieces, picks)), ty, &[], last))
+        let id = self.add(Kind::Special(Pack::Load(pieces, picks)), ty, &[], last);
+        (0..).zip(loads).for_each(|(lane, &load)| self.tree.pack(load, Some((id, lane)), 1));
+        Some(id)
     }
 
     /// Whether the instructions are all different, and in no node yet.

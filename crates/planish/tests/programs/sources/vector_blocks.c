@@ -24,6 +24,7 @@ BLOCKS(twice, u64, u64, 2, o[0] ^= 1, o[1] ^= 2, r += a[0], o[0] += 3, o[1] += 4
 BLOCKS(used_early, u32, u32, 4, u32 x = o[0] + k; b[0] ^= x; o[0] = x, o[1] += k, o[2] += k, o[3] += k)
 BLOCKS(used_late, u32, u32, 4, o[0] = o[0] << 1 ^ k, o[1] = o[1] << 1 ^ k, o[2] = o[2] << 1 ^ k, o[3] = o[3] << 1 ^ k, r += o[1] * o[3])
 BLOCKS(butterfly, double, double, 2, double x[2], y[2]; TWO(READ, 0) o[0] = (x[0] * y[0] - x[1] * y[1]) / (y[0] * y[0] + 1), o[1] = (x[0] * y[1] + x[1] * y[0]) / (y[0] * y[0] + 1))
+BLOCKS(rotate_pairs, double, double, 4, _Complex double *p = (void *)o, u = p[0], v = p[1] * __builtin_complex(a[0] / 64, a[1] / 64); p[0] = u + v, p[1] = u - v)
 BLOCKS(sums_and_differences, int16_t, int16_t, 8, int16_t x[8], y[8]; EIGHT(READ, 0) for (int i = 0; i < 8; i++) o[i] = i & 1 ? x[i] - y[i] : x[i] + y[i])
 #define MEAN(at) o[at] = (x[at] + y[at] + 1) >> 1;
 BLOCKS(means, u8, u8, 16, u8 x[16], y[16]; SIXTEEN(READ, 0) SIXTEEN(MEAN, 0))
