@@ -1,8 +1,8 @@
 //! The loop vectoriser.
 //!
-//! An innermost loop with a known number of iterations is [flattened](flatten) into a [plan](plan), whose accesses are
-//! [fused](fuse) and tested for [dependences](dependence). The plan is [priced](price) for each [width](width), and the best is
-//! [written](widen) in front of the scalar loop.
+//! An innermost loop with a known number of iterations is [flattened](flatten) into a [plan], whose accesses are
+//! [fused](fuse) and tested for [dependences](dependence). The plan is [priced](price) for each [width], and the best
+//! is [written](widen) in front of the scalar loop.
 
 mod carried;
 mod checks;

@@ -1,6 +1,6 @@
 //! The vectoriser of straight-line code.
 //!
-//! From each [seed](seeds), such as neighbouring stores, a [tree](tree) of like operations is grown. Each vector goes
+//! From each [seed](seeds), such as neighbouring stores, a [tree] of like operations is grown. Each vector goes
 //! where the last of its scalars is, so nothing is rescheduled: a scalar that is needed sooner just stays, and the tree
 //! is [priced](price) accordingly.
 
