@@ -128,6 +128,12 @@ impl Registry {
         Ok(Pipeline { steps: self.parse_at(text, Level::Module)?, registry: self.clone() })
     }
 
+    /// Whether passes have been added at one of the points named, or beside some pass, which may be anywhere.
+    pub(crate) fn is_extended_at(&self, points: &str) -> bool {
+        let is_named = |point: &ExtensionPoint| points.split(';').any(|name| name.trim() == point.name());
+        !self.neighbours.is_empty() || self.extensions.keys().any(is_named)
+    }
+
     pub(crate) fn parse_at(&self, text: &str, level: Level) -> Result<Vec<Step>, PipelineError> {
         arrange(crate::text::parse(self, text, 0)?, level)
     }

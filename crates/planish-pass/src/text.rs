@@ -79,6 +79,7 @@ impl<'a> Parser<'a> {
             "devirt" => Step::devirtualise(parameters.parse().map_err(not_a_count)?, steps),
             "on-change" if steps.len() < 2 => return Err(self.expected("a step and those that depend on it")),
             "on-change" => Step::on_change(steps.remove(0), steps),
+            "unless-extended" => return Ok((usize::from(!self.registry.is_extended_at(parameters)), steps)),
             "repeat" => return Ok((parameters.parse().map_err(not_a_count)?, steps)),
             _ => return Err(PipelineError::NotAnAdaptor(name.to_owned())),
         };

@@ -159,7 +159,8 @@ impl Recipe {
         let promote = when(self.level == OptLevel::O3, "argpromotion<clean-up>");
         format!(
             "elim-avail-extern, globaldce, {coroutines}, nvvm-intr-range, nvvm-to-generic, rpo-function-attrs,
-            globalopt, deadargelim, {promote}, {early}, mark-unescaped,
+            globalopt, deadargelim, {promote}, {early},
+            unless-extended<vectorizer-start;vectorizer-end;peephole>(mark-unescaped),
             function(
                 lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
                 extensions<vectorizer-start>, loop({rotate}, licm, indvars),

@@ -64,7 +64,10 @@ impl CallGraphPass for Inliner {
         let mut only_callers = SecondaryMap::new();
         let is_called_once =
             |&&id: &&GlobalId| graph.uses(id) == UseCount { calls: 1, others: 0 } && m.global(id).linkage.is_local();
-        for caller in m.defined_functions() {
+        // What goes into a function that must be inlined is copied with it.
+        let is_copied =
+            |id| m.attr_data(m.global(id).attributes()).has(AttrKind::AlwaysInline) && graph.uses(id).calls > 1;
+        for caller in m.defined_functions().filter(|&id| !is_copied(id)) {
             graph.callees(caller).iter().filter(is_called_once).for_each(|&callee| only_callers[callee] = Some(caller));
         }
         let summaries = (0..m.global_id_bound()).map(|_| OnceLock::new()).collect();

@@ -90,6 +90,9 @@ fn a_pass_at_an_extension_point_runs_at_every_level() {
             assert!(Folder::new().prints(&flags).contains("licm<marked>"), "{point:?} at -O{level}");
         }
     }
+    let marks =
+        |flags| Folder::new().prints(&format!("opt -O2 -print-pipeline-passes {flags}")).contains("mark-unescaped");
+    assert!(marks("-passes-ep-optimizer-last=dce") && !marks("-passes-ep-vectorizer-end=dce"));
     let refusal = Folder::new().says("opt small.ll -S -O2 -passes-ep-peephole=globaldce", 1);
     assert!(refusal.contains("in -passes-ep-peephole: 'globaldce' works on a module"), "{refusal}");
 }

@@ -27,3 +27,22 @@ define i32 @caller(i1 %unknown) {
   call void @once()
   ret i32 %inlined
 }
+
+; The only call is not the only one for long.
+define internal void @once_in_many() {
+  call void @work(i32 7)
+  call void @work(i32 8)
+  call void @work(i32 9)
+  ret void
+}
+
+define internal void @forced() alwaysinline {
+  call void @once_in_many()
+  ret void
+}
+
+define void @forces_twice() {
+  call void @forced()
+  call void @forced()
+  ret void
+}
