@@ -23,5 +23,5 @@ pub use demanded_bits::remove_undemanded_work;
 pub use memory::{MemoryWork, clean_memory, merge_fills};
 pub use needed_code::adce;
 pub use reassociate::reassociate;
-pub use simplify::{Loads, simplify};
+pub use simplify::{Loads, simplify, simplify_edited};
 pub use sink::sink;

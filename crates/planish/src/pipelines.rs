@@ -75,7 +75,7 @@ impl Recipe {
         format!(
             "{start}, nvvm-reflect, nvvm-intr-range, declare-methods, inferattrs, coro-early,
             function(
-                ee-instrument, sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine),
+                ee-instrument, sroa, lower-expect, instcombine, on-change(jump-threading, sroa, instcombine-edited),
                 extensions<peephole>
             ),
             {early}, globalopt<data-only>, ipsccp<clean-up>, deadargelim, globaldce"
@@ -90,7 +90,7 @@ impl Recipe {
         format!(
             "cgscc(
                 devirt<3>({inline}),
-                on-change(clean-memory, sroa, instcombine), extensions<peephole>,
+                on-change(clean-memory, sroa, instcombine-edited), extensions<peephole>,
                 on-change(tail-recursion, instcombine, simplifycfg),
                 on-change(
                     function(
@@ -98,7 +98,7 @@ impl Recipe {
                             {rotate}, licm, {unswitch}, indvars<no-lftr>, loop-idiom,
                             extensions<late-loop-optimizations>, loop-deletion
                         ),
-                        on-change(loop(loop-unroll-full<{unrolling};no-peeling>), instcombine, simplifycfg, sroa),
+                        on-change(loop(loop-unroll-full<{unrolling};no-peeling>), instcombine-edited, simplifycfg, sroa),
                         loop(extensions<loop-optimizer-end>)
                     ),
                     gvn, jump-threading
@@ -118,7 +118,7 @@ impl Recipe {
         format!(
             "on-change(
                 inline<threshold={threshold}>,
-                sroa, instcombine, on-change(jump-threading, sroa, instcombine, simplifycfg)
+                sroa, instcombine, on-change(jump-threading, sroa, instcombine-edited, simplifycfg)
             )"
         )
     }
@@ -129,8 +129,8 @@ impl Recipe {
     }
 
     fn vectorisation(self) -> &'static str {
-        let passes = "on-change(loop-vectorize, instcombine, simplifycfg, loop(licm)),
-            on-change(slp-vectorizer, instcombine, loop(licm))";
+        let passes = "on-change(loop-vectorize, instcombine-edited, simplifycfg, loop(licm)),
+            on-change(slp-vectorizer, instcombine-edited, loop(licm))";
         when(!matches!(self.level, OptLevel::O1 | OptLevel::Oz), passes)
     }
 
@@ -162,17 +162,17 @@ impl Recipe {
             globalopt, deadargelim, {promote}, {early},
             unless-extended<vectorizer-start;vectorizer-end;peephole>(mark-unescaped),
             function(
-                lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine), clean-memory, adce,
+                lower-constant-intrinsics, bdce, gvn, on-change(jump-threading, sroa, instcombine-edited), clean-memory, adce,
                 extensions<vectorizer-start>, loop({rotate}, licm, indvars),
                 on-change(
                     loop(simple-loop-unswitch, loop-idiom, loop-deletion, loop-unroll-full<{unrolling}>),
-                    instcombine, simplifycfg<hoist-common-insts>, on-change(sroa, instcombine)
+                    instcombine-edited, simplifycfg<hoist-common-insts>, on-change(sroa, instcombine-edited)
                 ),
                 {vectorise}, extensions<vectorizer-end>,
                 on-change(loop-load-elim, dce), on-change(reassociate, loop(licm)),
-                on-change(loop-unroll<{unrolling};no-peeling>, instcombine, loop(licm)),
+                on-change(loop-unroll<{unrolling};no-peeling>, instcombine-edited, loop(licm)),
                 merge-fills, prune-scopes, drop-unnecessary-assumes, sink,
-                simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine, extensions<peephole>, simplifycfg,
+                simplifycfg<switch-to-lookup;hoist-common-insts>, instcombine-edited, extensions<peephole>, simplifycfg,
                 infer-alignment, div-rem-pairs, tailcallelim
             ),
             forget-unescaped, constmerge, globaldce, {last}"
@@ -197,7 +197,7 @@ impl OptLevel {
             "cgscc(coro-split),
             cgscc(
                 sroa, instcombine, simplifycfg, devirt<3>({inline}, on-change(coro-elide, instcombine, simplifycfg)),
-                on-change(clean-memory, sroa, instcombine), function-attrs
+                on-change(clean-memory, sroa, instcombine-edited), function-attrs
             ),
             coro-cleanup, globaldce"
         )

@@ -50,6 +50,7 @@ fn passes() -> Vec<Step> {
         function("no-op-function", |_| {}),
         function("instsimplify", |cx| simplify(cx, Loads::Kept)),
         function("instcombine", |cx| simplify(cx, Loads::Redundant)),
+        function("instcombine-edited", planish_scalar::simplify_edited),
         function("early-cse", |cx| simplify(cx, Loads::Redundant)),
         function("correlated-propagation", |cx| simplify(cx, Loads::Kept)),
         function("aggressive-instcombine", |cx| simplify(cx, Loads::Redundant)),

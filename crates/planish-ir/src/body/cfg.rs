@@ -198,6 +198,7 @@ impl Body {
         let values: SmallVec<[(Inst, Value); 8]> = self.phis(block).map(|phi| (phi, incoming(self, phi))).collect();
         values.into_iter().for_each(|(phi, value)| self.push_operand(phi, value));
         self.blocks[block].predecessors.push(source);
+        self.blocks[block].is_settled = false;
         self.cfg_version += 1;
         Edge { block, index: self.predecessors(block).len() as u32 - 1 }
     }
@@ -210,6 +211,7 @@ impl Body {
             cursor = self.next_inst(phi);
         }
         self.blocks[block].predecessors.swap_remove(index);
+        self.blocks[block].is_settled = false;
         if index < self.predecessors(block).len() {
             self.point_back_at_predecessor(block, index);
         }

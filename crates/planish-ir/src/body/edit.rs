@@ -97,7 +97,10 @@ impl Body {
     #[inline]
     pub fn set_operation(&mut self, inst: Inst, operation: Operation) {
         let old = std::mem::replace(&mut self.insts[inst].operation, operation);
-        self.version += u64::from(old != operation);
+        if old != operation {
+            self.version += 1;
+            self.unsettle(inst);
+        }
     }
 
     /// Changes an instruction's flags.
@@ -152,6 +155,7 @@ impl Body {
         }
         let data = &mut self.insts[inst];
         (data.block, data.prev, data.next) = (block.into(), prev, next.into());
+        self.blocks[block].is_settled = false;
         self.live_inst_count += 1;
         self.version += 1;
 

@@ -68,6 +68,8 @@ struct BlockData {
     name: Symbol,
     label: Option<Label>,
     is_placed: bool,
+    /// See [`Body::is_block_settled`].
+    is_settled: bool,
 }
 
 /// The code of one function.
@@ -190,6 +192,25 @@ impl Body {
     #[inline]
     pub fn is_block_live(&self, block: Block) -> bool {
         self.blocks[block].is_placed
+    }
+
+    /// Whether a block's instructions and the edges into it are as they were at [`Body::settle_blocks`].
+    #[inline]
+    pub fn is_block_settled(&self, block: Block) -> bool {
+        self.blocks[block].is_settled
+    }
+
+    /// Starts to note afresh which blocks are edited. The simplifier does so when it is done.
+    pub fn settle_blocks(&mut self) {
+        self.blocks.values_mut().for_each(|data| data.is_settled = true);
+    }
+
+    /// Has the block of an instruction, if it is in one, count as edited.
+    #[inline]
+    pub fn unsettle(&mut self, inst: Inst) {
+        if let Some(block) = self.insts[inst].block.expand() {
+            self.blocks[block].is_settled = false;
+        }
     }
 
     /// A block's name.

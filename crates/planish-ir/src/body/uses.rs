@@ -125,6 +125,7 @@ impl Body {
             self.operands[slot] = value;
             self.link(slot);
             self.version += 1;
+            self.unsettle(self.links[slot].user);
         }
     }
 
@@ -139,6 +140,7 @@ impl Body {
     /// Changes all operands of a live instruction, and perhaps their number.
     pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
         self.version += 1;
+        self.unsettle(inst);
         self.unlink_operands(inst);
         if operands.len() > self.slots(inst).len() {
             return self.allocate_operands(inst, operands);

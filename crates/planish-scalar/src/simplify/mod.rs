@@ -42,11 +42,20 @@ pub enum Loads {
 
 /// Simplifies a function.
 pub fn simplify(cx: &mut FunctionContext<'_>, loads: Loads) {
+    simplify_blocks(cx, loads, false);
+}
+
+/// Simplifies the blocks that have been edited since the simplifier last ran, and those that its changes reach.
+pub fn simplify_edited(cx: &mut FunctionContext<'_>) {
+    simplify_blocks(cx, Loads::Redundant, true);
+}
+
+fn simplify_blocks(cx: &mut FunctionContext<'_>, loads: Loads, skips_settled: bool) {
     cx.with_scratch(|cx, scratch: &mut Scratch| {
         for _ in 0..MAX_WALKS {
             scratch.reset(cx.body, loads);
             let mut simplifier = Simplifier::new(cx, scratch, loads);
-            simplifier.walk();
+            simplifier.walk(skips_settled);
             let mut has_branch_to_fold = simplifier.revisit();
             if simplifier.move_partly_redundant_loads() {
                 has_branch_to_fold |= Simplifier::new(cx, scratch, Loads::Redundant).revisit();
@@ -55,6 +64,7 @@ pub fn simplify(cx: &mut FunctionContext<'_>, loads: Loads) {
                 break;
             }
         }
+        cx.body.settle_blocks();
     });
 }
 
@@ -122,20 +132,22 @@ impl<'a> Simplifier<'a> {
         }
     }
 
-    fn walk(&mut self) {
+    fn walk(&mut self, skips_settled: bool) {
         let dominators = self.dominators.clone();
         let order = dominators.as_ref().map_or(&[Block::ENTRY][..], |tree| tree.preorder());
         if order.len() != self.body.block_count() && order.len() != self.body.blocks().count() {
             self.body.delete_unreachable_blocks(self.m);
         }
-        self.walk_block(Block::ENTRY);
+        self.walk_block(Block::ENTRY, skips_settled);
         if let Some(tree) = &dominators {
             for &block in &order[1..] {
                 if !self.body.predecessors(block).is_empty() {
                     self.scratch.facts.enter_depth(tree.depth(block));
                     self.scratch.loads.enter_depth(tree.depth(block));
-                    self.learn_on_entry(tree, block);
-                    self.walk_block(block);
+                    if !(skips_settled && tree.span(block).len() == 1 && self.body.is_block_settled(block)) {
+                        self.learn_on_entry(tree, block);
+                    }
+                    self.walk_block(block, skips_settled);
                 }
             }
         }
@@ -147,8 +159,11 @@ impl<'a> Simplifier<'a> {
         }
     }
 
-    fn walk_block(&mut self, block: Block) {
+    fn walk_block(&mut self, block: Block, skips_settled: bool) {
         self.scratch.entered.insert(block);
+        if skips_settled && self.body.is_block_settled(block) {
+            return;
+        }
         (self.block, self.cursor) = (Some(block), self.body.first_inst(block));
         while let Some(inst) = self.cursor {
             self.cursor = self.body.next_inst(inst);

@@ -148,7 +148,9 @@ impl Simplifier<'_> {
             Some(_) => self.scratch.entered.contains(block),
             None => true,
         };
-        if is_behind && self.scratch.is_pending.insert(inst) {
+        if !is_behind {
+            self.body.unsettle(inst);
+        } else if self.scratch.is_pending.insert(inst) {
             self.scratch.pending.push(inst);
         }
     }
