@@ -59,7 +59,7 @@ pub fn expand(planish: &Path, pipeline: &str) -> Result<String> {
     Ok(planish.args(["opt", "-print-pipeline-passes", "-passes", pipeline]).input("").run_text()?.trim().to_owned())
 }
 
-/// Every pipeline that is this one less one pass or nested group, with the later ones taken out first.
+/// Every pipeline that is this one less one pass, one group or one group's adaptor, with the later ones taken out first.
 pub fn shortenings(pipeline: &str) -> Vec<String> {
     let items = items(pipeline);
     let mut shorter = Vec::new();
@@ -69,6 +69,7 @@ pub fn shortenings(pipeline: &str) -> Vec<String> {
             shorter.push([before, after].concat().join(","));
         }
         if let Some((group, inner)) = item.strip_suffix(')').and_then(|item| item.split_once('(')) {
+            shorter.push([before, &[inner], after].concat().join(","));
             let regroup = |inner| [before, &[format!("{group}({inner})").as_str()], after].concat().join(",");
             shorter.extend(shortenings(inner).into_iter().map(regroup));
         }
@@ -101,8 +102,12 @@ mod tests {
 
     #[test]
     fn shortening_reaches_into_groups_and_leaves_none_empty() {
-        assert_eq!(shortenings("a,f(b<x;y>,l(c))"), ["a", "a,f(b<x;y>)", "a,f(l(c))", "f(b<x;y>,l(c))"]);
-        assert!(shortenings("f(l(c))").is_empty());
+        assert_eq!(
+            shortenings("a,f(b<x;y>,l(c))"),
+            ["a", "a,b<x;y>,l(c)", "a,f(b<x;y>)", "a,f(b<x;y>,c)", "a,f(l(c))", "f(b<x;y>,l(c))"]
+        );
+        assert_eq!(shortenings("f(l(c))"), ["l(c)", "f(c)"]);
+        assert!(shortenings("c").is_empty());
     }
 
     #[test]

@@ -38,8 +38,11 @@ impl Shrinker<'_> {
             if source == Source::Cpp {
                 program = self.delete_statements(&program[PRELUDE.len()..])?;
             }
-            self.delete_passes()?;
-            self.apply_innocent_passes()?;
+            // Each of these can give the other more to do.
+            for _ in 0..2 {
+                self.delete_passes()?;
+                self.apply_innocent_passes()?;
+            }
         }
         fs::write(self.folder.join("program").with_extension(source.extension()), program)?;
         let mut module = self.folder.join("module.ll");

@@ -92,7 +92,7 @@ impl Source {
         let periods = match self {
             Source::Ir => [4, 32, 16, 64],
             Source::Gpu => [4, 32, 1, 64],
-            _ => [1, 8, 1, 8],
+            _ => [1, 8, 4, 8],
         };
         let compiled = if self == Source::Gpu { Fault::WrongPtx } else { Fault::NativeMiscompile };
         let faults = [Fault::Nondeterminism, Fault::DebugInfo, compiled, Fault::FalsePromise];

@@ -96,7 +96,7 @@ impl Generator {
         if recurs {
             self.scope.repeats = RECURSION_MASK;
         }
-        (0..self.rng.usize(1..5)).for_each(|_| self.statement());
+        (0..self.rng.usize(1..7)).for_each(|_| self.statement());
         if recurs {
             self.recur(&function);
         }

@@ -33,6 +33,7 @@ impl Generator {
             (2 * nests * boost, Self::transfer_loop),
             (nests * u32::from(!self.scope.is_sealed), Self::escape),
             (nests, Self::bit_loop),
+            (nests, Self::fragile_loop),
         ]);
         statement(self);
     }

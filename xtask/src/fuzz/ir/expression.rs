@@ -251,7 +251,7 @@ impl Generator {
             "fneg" => self.emit(a.ty, format_args!("fneg {a}")),
             name @ ("fabs" | "sqrt" | "floor") => self.intrinsic(name, &[&a]),
             name => {
-                let b = self.second_operand(a.ty, depth);
+                let b = if self.one_in(3) { self.constant(a.ty) } else { self.second_operand(a.ty, depth) };
                 if self.one_in(3) { self.combine(name, &b, &a) } else { self.combine(name, &a, &b) }
             }
         }

@@ -258,6 +258,24 @@ impl Generator {
         format!(", !llvm.loop {node}")
     }
 
+    /// A loop with an invariant condition that is poison whenever no iteration gets as far as testing it.
+    pub(super) fn fragile_loop(&mut self) {
+        let (any, count) = (self.expression(Ty::I32, 0), self.count(Ty::I32, self.bound));
+        let amount = self.with_number("mul", &any, 9);
+        let (fits, power) = (self.compare(Ult, &amount, &Ty::I32.number(32)), self.binary("lshr", &any, &amount));
+        let (end, condition) = (self.select(&fits, &count, &Ty::I32.number(0)), self.compare(Ult, &power, &count));
+        self.some_loop(|this| {
+            let Some(counter) = this.scope.counters.last().cloned() else { return };
+            let counter = this.resize(&counter.value, 32, false);
+            let is_reached = this.compare(Ult, &counter, &end);
+            this.assignment();
+            this.when(&is_reached, |this| {
+                this.see(&counter);
+                this.when(&condition, |this| this.see(&count));
+            });
+        });
+    }
+
     /// A loop that counts the bits of a value.
     pub(super) fn bit_loop(&mut self) {
         let (ty, first_count) = (self.some_int(), self.pick(&[0, 0, 5]));

@@ -128,8 +128,9 @@ define internal void @see(i64 noundef %value) noinline nounwind {
 /// The elements that a global array has to spare, so that pointers into it overlap at many distances.
 const SLACK: usize = 18;
 
-/// Two arrays are made to overlap at every distance up to this many elements, in both directions.
-const SWEEP: usize = 17;
+/// Two arrays are made to overlap at these distances in both directions, where vectors just do or do not fit.
+const DISTANCES: [i128; 11] = [0, 1, 2, 3, 4, 7, 8, 15, 16, 31, SWEEP as i128];
+const SWEEP: usize = 32;
 
 /// How often `main` calls each function.
 const TURNS: usize = 5;
@@ -146,7 +147,7 @@ impl Generator {
         for _ in 0..self.rng.usize(1..5) {
             self.function(&globals);
         }
-        let sweeps = self.is_numerical && (19..100).contains(&self.bound) && self.one_in(2);
+        let sweeps = self.is_numerical && (19..100).contains(&self.bound);
         if sweeps {
             self.overlap_kernel();
         }
@@ -257,13 +258,18 @@ impl Generator {
         let (element, span) = (source.element, self.span());
         let copy = self.alloca(format_args!("[{} x {element}]", span + 2 * SWEEP), element.bytes());
         let count = self.bound - self.rng.usize(..3);
-        self.plain_loop(2 * SWEEP + 1, |this, distance| {
+        let starts =
+            DISTANCES.iter().flat_map(|distance| [distance, &-distance].map(|it| Ty::I32.number(SWEEP as i128 + it)));
+        let starts = self.global("constant", &format!("[{} x i32] [{}]", 2 * DISTANCES.len(), listed(starts)), 4);
+        self.plain_loop(2 * DISTANCES.len(), |this, turn| {
             for start in [0, 2 * SWEEP] {
                 let to = this.offset(element, &copy, &Ty::I32.number(start as i128));
                 this.transfer("memcpy", &to, &source.pointer, &Ty::I32.number((span * element.bytes()) as i128));
             }
             let one = this.offset(element, &copy, &Ty::I32.number(SWEEP as i128));
-            let other = this.offset(element, &copy, distance);
+            let start = Place::new(Ty::I32, this.offset(Ty::I32, &starts, turn));
+            let start = this.load(&start);
+            let other = this.offset(element, &copy, &start);
             this.line(format_args!("call void @kernel({one}, {other}, i32 {count})"));
             this.show_bytes(&copy, (span + 2 * SWEEP) * element.bytes());
         });

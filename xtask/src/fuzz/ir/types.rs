@@ -38,7 +38,8 @@ impl Ty {
             types.push(Ty::int([1, 3, 7, 12, 24, 33, 65, 128, 128][rng.usize(..9)]));
         }
         if rng.u32(..4) == 0 {
-            types.push(Ty { kind: Kind::Float, bits: 32 << rng.u32(..2), lanes: 1 });
+            let float = Ty { kind: Kind::Float, bits: 32 << rng.u32(..2), lanes: 1 };
+            types.extend([float; 2]);
         }
         if rng.u32(..5) == 0 {
             let element = Some(types[rng.usize(..types.len())]).filter(|ty| ty.is_usual() || ty.bits <= 16);
