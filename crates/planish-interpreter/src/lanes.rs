@@ -74,9 +74,8 @@ impl Machine<'_> {
         match lane.poison {
             None => {}
             Some(Some(origin)) if self.settings.forgives => {
-                if !self.blamed.contains(&origin) {
-                    self.blamed.push(origin);
-                }
+                let is_new = !self.blamed.contains(&origin);
+                self.blamed.extend(is_new.then_some(origin));
             }
             Some(_) => return Err(Stop::Undefined(otherwise)),
         }

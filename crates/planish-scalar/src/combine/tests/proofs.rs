@@ -16,6 +16,15 @@ fn every_rule_holds_at_small_widths() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
+/// Floats cannot be enumerated, so here Z3 may not give up.
+#[test]
+fn every_float_rule_holds_in_a_small_format() {
+    let (set, mut solver) = (rule_set().unwrap(), Solver::start(100 * EFFORT).expect("z3 is installed"));
+    for rule in set.rules().iter().filter(|rule| rule.has_floats()) {
+        assert!(solver.prove(rule, &[8]).unwrap_or_else(|failure| panic!("{failure}")), "{rule}");
+    }
+}
+
 /// The rules that Z3 does not finish at some width are listed, with the widest at which it did.
 #[test]
 fn every_rule_holds_at_real_widths() {
