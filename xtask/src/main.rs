@@ -12,6 +12,10 @@ use clap::Parser;
 
 use crate::workspace::{cargo, run_visibly};
 
+/// The benchmark times the library in this program, with the allocator that it is meant for.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The project's chores. Each installs what it needs on Debian, and names what is missing elsewhere.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -40,6 +44,10 @@ enum Chore {
     /// The test that the fuzzer hands to llvm-reduce
     #[command(hide = true)]
     StillFails(fuzz::StillFails),
+    #[command(hide = true)]
+    BuildIr(bench::BuildIr),
+    #[command(hide = true)]
+    Amass(bench::Amass),
 }
 
 fn provide_for_tests() -> Result<()> {
@@ -65,6 +73,8 @@ fn main() -> Result<()> {
         Chore::Fuzz(options) => fuzz::run(&options),
         Chore::Dist => dist::run(),
         Chore::StillFails(test) => test.run(),
+        Chore::BuildIr(job) => job.run(),
+        Chore::Amass(job) => job.run(),
     }
 }
 

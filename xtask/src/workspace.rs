@@ -26,6 +26,12 @@ pub fn run_visibly(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// Builds what the flags select with a Cargo profile, and gives that profile's folder.
+pub fn build(selection: &[&str], profile: &str) -> Result<PathBuf> {
+    run_visibly(cargo().args(["build", "--locked", "--profile", profile]).args(selection))?;
+    Ok(target().join(if profile == "dev" { "debug" } else { profile }))
+}
+
 /// Which planish binary a chore works on.
 #[derive(clap::Args)]
 pub struct Subject {
@@ -40,7 +46,6 @@ impl Subject {
         if let Some(path) = &self.planish {
             return path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
         }
-        run_visibly(cargo().args(["build", "--locked", "--bin", "planish", "--profile", profile]))?;
-        Ok(target().join(if profile == "dev" { "debug" } else { profile }).join("planish"))
+        Ok(build(&["--bin", "planish"], profile)?.join("planish"))
     }
 }

@@ -162,7 +162,7 @@ pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[St
     }
     let finished = tasks.iter().map(|_| OnceLock::new()).collect();
     let walk = Walk { run, trail, module, program, components, ranks, tasks, finished };
-    Schedule::new(&plan, run.threads, run.chaos).run(&|next_task| {
+    let longest_chain = Schedule::new(&plan, run.threads, run.chaos).run(&|next_task| {
         run.with_scratch(|scratch| {
             let mut turn = None;
             while let Some(rank) = next_task(turn) {
@@ -170,6 +170,7 @@ pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[St
             }
         });
     });
+    run.end_sweep(longest_chain);
 
     let (order, finished, mut first_error) = (walk.components.order, walk.finished, None);
     for (id, slot) in order.into_iter().zip(finished) {

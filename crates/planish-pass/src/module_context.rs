@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use planish_analysis::{CallGraph, Loop, LoopForest};
 use planish_ir::{Body, GlobalId, Module, SecondaryMap};
@@ -168,13 +169,18 @@ impl<'a> ModuleContext<'a> {
                 filled < BATCH_INSTS
             }));
             let (threads, queue) = (run.threads.min(batches.len()), Mutex::new(batches.into_iter()));
-            (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
-                run.with_scratch(|scratch| {
-                    for (_, members, result) in std::iter::from_fn(|| lock(&queue).next()).flatten() {
+            let longest_batch = |scratch: &mut Scratch| {
+                let times = std::iter::from_fn(|| lock(&queue).next()).map(|batch| {
+                    let start = Instant::now();
+                    for (_, members, result) in batch {
                         **result = Some(SccContext { module, members, run, trail, scratch }.visit(&visit));
                     }
+                    start.elapsed()
                 });
-            });
+                times.max()
+            };
+            let workers = (0..threads).into_par_iter().with_max_len(1);
+            run.end_sweep(workers.filter_map(|_| run.with_scratch(longest_batch)).max().unwrap_or_default());
             results.into_iter().flatten().collect()
         })
     }

@@ -71,6 +71,9 @@ pub trait Observer: Sync {
     /// Called before the module's bodies are lent out to function passes.
     fn before_sweep(&self, module: &Module) {}
 
+    /// Called once they are all done with, with the time that this would have taken on any number of cores.
+    fn after_sweep(&self, longest_chain: Duration) {}
+
     /// Called before a pass that runs.
     fn before_pass(&self, event: Event<'_>) {}
 
@@ -93,6 +96,7 @@ pub trait Observer: Sync {
 #[derive(Default)]
 pub struct Timings {
     totals: Mutex<FxHashMap<String, (Duration, usize)>>,
+    longest_chain: Mutex<Duration>,
 }
 
 impl Timings {
@@ -105,6 +109,11 @@ impl Timings {
         }
     }
 
+    /// The time of the longest chain of tasks on functions that each had to wait for the one before.
+    pub fn longest_chain(&self) -> Duration {
+        *lock(&self.longest_chain)
+    }
+
     /// Each name with its total time and its number of runs, the slowest first.
     pub fn rows(&self) -> Vec<(String, Duration, usize)> {
         let mut rows: Vec<_> =
@@ -115,6 +124,10 @@ impl Timings {
 }
 
 impl Observer for Timings {
+    fn after_sweep(&self, longest_chain: Duration) {
+        *lock(&self.longest_chain) += longest_chain;
+    }
+
     /// A pass that another has run gets a row of its own, marked `nested`: its time is in the other's too.
     fn after_pass(&self, event: Event<'_>, outcome: Outcome) -> PassResult {
         match event.depth {

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use planish_ir::{Body, Module};
 use rustc_hash::FxHashMap;
@@ -123,6 +123,10 @@ impl Run<'_> {
         self.observers.iter().for_each(|observer| observer.before_sweep(m));
         self.chaos.inspect(|chaos| chaos.perturb_ids(m));
         self.progress.inspect(|progress| progress.begin_sweep(m.defined_functions().count()));
+    }
+
+    pub fn end_sweep(&self, longest_chain: Duration) {
+        self.observers.iter().for_each(|observer| observer.after_sweep(longest_chain));
     }
 
     /// Runs one pass, and names it in any error.

@@ -2,6 +2,7 @@
 
 use std::collections::BinaryHeap;
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use crate::Chaos;
 use crate::runner::lock;
@@ -18,12 +19,15 @@ struct State {
     awaited: Vec<u32>,
     /// The tasks that wait for each one, or `None` once it has finished.
     waiters: Vec<Option<Vec<u32>>>,
+    /// How far into the run each task would be, with a core for every task.
+    clocks: Vec<Duration>,
     idle_threads: usize,
 }
 
 impl State {
     fn wait(&mut self, task: u32, others: &[u32], priority: u64) {
         for &other in others {
+            self.catch_up(task, other);
             if let Some(waiters) = &mut self.waiters[other as usize] {
                 waiters.push(task);
                 self.awaited[task as usize] += 1;
@@ -32,6 +36,10 @@ impl State {
         if self.awaited[task as usize] == 0 {
             self.ready.push((priority, task));
         }
+    }
+
+    fn catch_up(&mut self, task: u32, awaited: u32) {
+        self.clocks[task as usize] = self.clocks[task as usize].max(self.clocks[awaited as usize]);
     }
 }
 
@@ -62,21 +70,27 @@ impl Schedule {
             priorities = (0..tasks.len() as u64).rev().collect();
         }
         chaos.inspect(|chaos| chaos.shuffle(&mut priorities));
-        let idle_threads = threads - 1;
-        let mut state = State { ready: BinaryHeap::new(), awaited, waiters, idle_threads };
+        let (clocks, idle_threads) = (vec![Duration::ZERO; tasks.len()], threads - 1);
+        let mut state = State { ready: BinaryHeap::new(), awaited, waiters, clocks, idle_threads };
         tasks.iter().zip(0..).for_each(|((_, others), task)| state.wait(task, others, priorities[task as usize]));
         Schedule { priorities, state: Mutex::new(state) }
     }
 
-    /// Runs all tasks. A worker reports how its last turn ended, and is told its next task.
-    pub fn run(&self, worker: &Worker<'_>) {
+    /// Runs all tasks. A worker reports how its last turn ended, and is told its next task. Gives the time of the longest
+    /// chain of tasks.
+    pub fn run(&self, worker: &Worker<'_>) -> Duration {
         rayon::scope(|scope| self.work(scope, worker));
+        lock(&self.state).clocks.iter().copied().max().unwrap_or_default()
     }
 
     fn work<'s>(&'s self, scope: &rayon::Scope<'s>, worker: &'s Worker<'_>) {
-        let mut current = 0;
+        let (mut current, mut start) = (0, Instant::now());
         worker(&mut |turn| {
+            let now = Instant::now();
             let mut state = lock(&self.state);
+            if turn.is_some() {
+                state.clocks[current as usize] += now - start;
+            }
             match turn {
                 Some(Turn::Finished) => self.release_waiters(&mut state, current),
                 Some(Turn::Waits(others)) => state.wait(current, &others, self.priorities[current as usize]),
@@ -90,7 +104,7 @@ impl Schedule {
                 state.idle_threads -= 1;
                 scope.spawn(|scope| self.work(scope, worker));
             }
-            current = task;
+            (current, start) = (task, now);
             Some(task)
         });
     }
@@ -98,6 +112,7 @@ impl Schedule {
     fn release_waiters(&self, state: &mut State, finished: u32) {
         for waiter in state.waiters[finished as usize].take().unwrap_or_default() {
             state.awaited[waiter as usize] -= 1;
+            state.catch_up(waiter, finished);
             state.wait(waiter, &[], self.priorities[waiter as usize]);
         }
     }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use planish_testkit::{Outcome, Run, compile_to_object, link, llvm};
 use tempfile::TempDir;
 
+use super::Rivals;
 use super::measure::{best_of, cost_of};
 
 /// The programs run for under a second: one that takes this long was miscompiled.
@@ -39,12 +40,10 @@ impl Check {
 }
 
 /// Planish and LLVM, set against each other on the modules of one program.
-pub struct Contest<'a> {
-    pub planish: &'a Path,
-    pub fastest_llvm: &'a Path,
+pub(super) struct Contest<'a> {
+    pub rivals: &'a Rivals,
     /// A flag such as `-O2`.
     pub level: String,
-    pub rounds: usize,
     pub modules: Vec<PathBuf>,
     pub is_rust: bool,
     pub scratch: TempDir,
@@ -70,11 +69,11 @@ impl Contest<'_> {
 
     fn speed(&self, flags: &[&str]) -> Result<Vec<f64>> {
         let rivals = [
-            self.optimise("llvm", self.fastest_llvm, flags)?,
-            self.optimise("one", self.planish, &[&["opt", "--threads=1"], flags].concat())?,
-            self.optimise("two", self.planish, &[&["opt", "--threads=2"], flags].concat())?,
+            self.optimise("llvm", &self.rivals.fastest_llvm, flags)?,
+            self.optimise("one", &self.rivals.planish, &[&["opt", "--threads=1"], flags].concat())?,
+            self.optimise("two", &self.rivals.planish, &[&["opt", "--threads=2"], flags].concat())?,
         ];
-        let [llvm, one, two] = best_of(self.rounds, rivals)?;
+        let [llvm, one, two] = best_of(self.rivals.rounds, rivals)?;
         for module in &self.modules {
             let outputs = ["one", "two"].map(|side| self.output(side, module));
             Command::new("cmp").args(outputs).run().context("the output depends on the number of threads")?;
@@ -84,10 +83,10 @@ impl Contest<'_> {
 
     fn quality(&self) -> Result<Vec<f64>> {
         let theirs = self.build("llvm", llvm("opt").get_program().as_ref(), &[&self.level])?;
-        let ours = self.build("planish", self.planish, &["opt", &self.level])?;
+        let ours = self.build("planish", &self.rivals.planish, &["opt", &self.level])?;
         ensure!(ours.behaviour == theirs.behaviour, "miscompiled: the program behaves differently");
         let runs = [&theirs, &ours].map(|build| vec![Command::new(&build.executable)]);
-        let [their_run, our_run] = best_of(3 * self.rounds, runs)?;
+        let [their_run, our_run] = best_of(3 * self.rivals.rounds, runs)?;
         Ok(vec![
             their_run.cpu,
             our_run.cpu / their_run.cpu,

@@ -44,8 +44,13 @@ impl Program {
         self.driver.extension().is_some_and(|extension| extension == "rs")
     }
 
-    /// The program's modules in the format `bc` or `ll`. They are built again whenever its driver or table changes.
+    /// The program's modules in the format `bc` or `ll`.
     pub fn modules(&self, name: &str, debug: bool, format: &str) -> Result<Vec<PathBuf>> {
+        find(&self.folder(name, debug)?, &format!("*.{format}"))
+    }
+
+    /// Where its modules are. They are built again whenever its driver or table changes.
+    pub fn folder(&self, name: &str, debug: bool) -> Result<PathBuf> {
         let mut recipe = DefaultHasher::new();
         (self, debug, fs::read(self.driver())?, Command::new("rustc").arg("-V").run()?).hash(&mut recipe);
         let folder = super::cache().join(format!("{name}-{:016x}", recipe.finish()));
@@ -62,7 +67,7 @@ impl Program {
             }
             fs::rename(built, &folder)?;
         }
-        find(&folder, &format!("*.{format}"))
+        Ok(folder)
     }
 
     /// Gets the program's crate by way of a package in `scratch`, and gives its folder.

@@ -4,7 +4,10 @@ mod chart;
 mod checks;
 mod compiler;
 pub mod corpus;
+mod features;
+mod library;
 mod measure;
+mod scale;
 mod table;
 
 use std::fs;
@@ -14,8 +17,10 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use planish_testkit::{LLVM_RELEASE, Run, find, llvm};
+use tempfile::TempDir;
 
 use self::checks::{Check, Contest};
+pub use self::library::{Amass, BuildIr};
 pub use self::measure::best_of;
 pub use self::table::Table;
 use crate::setup;
@@ -47,6 +52,12 @@ pub struct Options {
     /// Measure only `planish cc`, which otherwise comes last unless programs or checks are named
     #[arg(long, conflicts_with_all = ["programs", "check"])]
     cc: bool,
+    /// Measure each feature instead, or those whose names contain these words
+    #[arg(long, value_name = "WORD", num_args = 0.., conflicts_with_all = ["programs", "check", "cc"])]
+    features: Option<Vec<String>>,
+    /// Measure modules of a million and of ten million instructions instead
+    #[arg(long, conflicts_with_all = ["programs", "check", "cc", "features"])]
+    scale: bool,
     #[command(flatten)]
     subject: Subject,
 }
@@ -58,13 +69,33 @@ impl Options {
     }
 }
 
+/// What every measurement needs.
+struct Rivals {
+    planish: PathBuf,
+    fastest_llvm: PathBuf,
+    rounds: usize,
+    scratch: TempDir,
+}
+
 /// Prints a Markdown table for each check.
 pub fn run(options: &Options) -> Result<()> {
-    let programs = corpus::select(&options.programs)?;
     setup::provide(&[setup::LLVM, setup::BENCHMARK])?;
-    let planish = options.subject.binary("release")?;
     fs::create_dir_all(cache())?;
-    let fastest_llvm = fastest_llvm()?;
+    let rivals = Rivals {
+        planish: options.subject.binary("release")?,
+        fastest_llvm: on_fastest_llvm("llvm_opt")?,
+        rounds: options.rounds.into(),
+        scratch: tempfile::tempdir()?,
+    };
+    match &options.features {
+        Some(filters) => features::compare(&rivals, filters),
+        None if options.scale => scale::compare(&rivals),
+        None => compare_programs(&rivals, options),
+    }
+}
+
+fn compare_programs(rivals: &Rivals, options: &Options) -> Result<()> {
+    let programs = corpus::select(&options.programs)?;
     let checks = if options.check.is_empty() { Check::value_variants() } else { &options.check };
 
     let mut failures = 0;
@@ -72,10 +103,8 @@ pub fn run(options: &Options) -> Result<()> {
         let mut table = Table::start(&format!("{check:?}, on .{} files", options.format), check.columns());
         for (name, program) in &programs {
             let contest = Contest {
-                planish: &planish,
-                fastest_llvm: &fastest_llvm,
+                rivals,
                 level: format!("-O{}", options.level),
-                rounds: options.rounds.into(),
                 modules: program.modules(name, options.debug, &options.format)?,
                 is_rust: program.is_rust(),
                 scratch: tempfile::tempdir()?,
@@ -95,7 +124,7 @@ pub fn run(options: &Options) -> Result<()> {
     }
     if options.programs.is_empty() && options.check.is_empty() {
         let mut table = Table::start("planish cc, from source to object file", compiler::COLUMNS);
-        for (name, figures) in compiler::figures(&planish, &format!("-O{}", options.level), options.rounds.into())? {
+        for (name, figures) in compiler::figures(&rivals.planish, &format!("-O{}", options.level), rivals.rounds)? {
             table.add(name, figures);
         }
     }
@@ -108,22 +137,30 @@ fn cache() -> PathBuf {
     workspace::target().join("bench")
 }
 
-/// An `opt` on the profile-optimised LLVM inside rustc if that is the right release, and the installed `opt` if not.
-fn fastest_llvm() -> Result<PathBuf> {
-    let libraries = PathBuf::from(Command::new("rustc").args(["--print", "sysroot"]).run_text()?.trim()).join("lib");
-    let Some(library) = find(&libraries, &format!("libLLVM.so.{LLVM_RELEASE}*"))?.pop() else {
-        eprintln!("This rustc has no LLVM {LLVM_RELEASE}, so the rival is the installed `opt`, which is slower.");
-        return Ok(llvm("opt").get_program().into());
-    };
+/// This program, built to be timed.
+fn optimised_xtask() -> Result<PathBuf> {
+    Ok(workspace::build(&["-p", "xtask"], "release")?.join("xtask"))
+}
 
-    let driver = cache().join("llvm-opt");
+/// Builds a C program of `bench/` on the profile-optimised LLVM inside rustc if that is the right release, and on the
+/// installed one if not.
+fn on_fastest_llvm(name: &str) -> Result<PathBuf> {
+    let folder_of = |command: &mut Command| command.run_text().map(|text| PathBuf::from(text.trim()));
+    let pattern = format!("libLLVM.so.{LLVM_RELEASE}*");
+    let mut library =
+        find(&folder_of(Command::new("rustc").args(["--print", "sysroot"]))?.join("lib"), &pattern)?.pop();
+    if library.is_none() {
+        eprintln!("This rustc has no LLVM {LLVM_RELEASE}, so the rival is the installed one, which is slower.");
+        library = find(&folder_of(llvm("llvm-config").arg("--libdir"))?, &pattern)?.pop();
+    }
+    let (library, program) = (library.context("cannot find libLLVM")?, cache().join(name));
     llvm("clang")
         .args(["-O2", "-I", &setup::llvm_headers()?])
-        .args([workspace::root().join("bench/llvm_opt.c"), library])
-        .arg(format!("-Wl,-rpath,{}", libraries.display()))
+        .args([&workspace::root().join(format!("bench/{name}.c")), &library])
+        .arg(format!("-Wl,-rpath,{}", library.with_file_name("").display()))
         .arg("-o")
-        .arg(&driver)
+        .arg(&program)
         .run()
-        .context("cannot build the driver for rustc's LLVM")?;
-    Ok(driver)
+        .with_context(|| format!("cannot build {name}"))?;
+    Ok(program)
 }

@@ -39,5 +39,6 @@ pub(in crate::cli) fn time_report(timings: &Timings, elapsed: Duration) -> Strin
     }
     let threads = rayon::current_num_threads();
     report
+        + &format!("{:10.2} in the longest chain of dependent tasks\n", milliseconds(timings.longest_chain()))
         + &format!("{:10.2} in all; {:.2} elapsed with --threads={threads}", milliseconds(total), milliseconds(elapsed))
 }
