@@ -3,6 +3,9 @@
 use planish_ir::{EntityRef, GlobalFinder, GlobalId, Mentions, Module, SecondaryMap, Type};
 use rayon::prelude::*;
 
+/// How many globals are worth a task.
+const CHUNK: usize = 256;
+
 /// Where one global's part of the graph's list is: the callees of its direct calls, then its other mentions.
 #[derive(Clone, Copy, Default)]
 struct Span {
@@ -29,30 +32,23 @@ pub struct CallGraph {
 }
 
 impl CallGraph {
-    /// Gathers what all definitions mention. Bodies that have not remembered theirs are scanned, in parallel.
+    /// Gathers what all definitions mention, in parallel. Bodies that have not remembered theirs are scanned.
     pub fn new(m: &Module) -> CallGraph {
-        let in_bodies: Vec<_> =
-            m.globals().par_iter().with_min_len(256).map(|&id| Some(m.body(id)?.mentions(m))).collect();
-        let (mut graph, mut finder) = (CallGraph::default(), GlobalFinder::default());
-        for (&id, in_body) in m.globals().iter().zip(in_bodies) {
-            let (list, Mentions { calls, others }) = (&mut graph.mentioned, &*in_body.unwrap_or_default());
-            let is_direct = |call: &&(GlobalId, Type)| {
-                m.global(call.0).value_type == call.1 && m.global(call.0).function().is_some()
-            };
-            let start = list.len();
-            list.extend(calls.iter().filter(is_direct).map(|call| call.0));
-            let end_of_calls = list.len();
-            if end_of_calls - start < calls.len() {
-                list.extend(calls.iter().filter(|call| !is_direct(call)).map(|call| call.0));
+        let parts: Vec<_> = m.globals().par_chunks(CHUNK).map(|ids| mentions_of(m, ids)).collect();
+        let mut graph = CallGraph::default();
+        graph.mentioned.reserve_exact(parts.iter().map(|(list, _)| list.len()).sum());
+        graph.spans.resize(m.global_id_bound());
+        graph.uses.resize(m.global_id_bound());
+        for (ids, (list, ends)) in m.globals().chunks(CHUNK).zip(parts) {
+            let (base, mut start) = (graph.mentioned.len(), 0);
+            for (&id, [end_of_calls, end]) in ids.iter().zip(ends) {
+                list[start..end_of_calls].iter().for_each(|&callee| graph.uses[callee].calls += 1);
+                list[end_of_calls..end].iter().for_each(|&other| graph.uses[other].others += 1);
+                let at = |place| (base + place) as u32;
+                graph.spans[id] = Span { start: at(start), end_of_calls: at(end_of_calls), end: at(end) };
+                start = end;
             }
-            list.extend_from_slice(others);
-            finder.reset();
-            for constant in m.global(id).constants().chain(m.body(id).and_then(|body| body.personality)) {
-                finder.find(m, constant, &mut |found| list.push(found));
-            }
-            list[start..end_of_calls].iter().for_each(|&callee| graph.uses[callee].calls += 1);
-            list[end_of_calls..].iter().for_each(|&other| graph.uses[other].others += 1);
-            graph.spans[id] = Span { start: start as u32, end_of_calls: end_of_calls as u32, end: list.len() as u32 };
+            graph.mentioned.extend(list);
         }
         graph
     }
@@ -80,6 +76,30 @@ impl CallGraph {
         order.order.retain(|&id| m.global(id).function().is_some() && !m.global(id).is_declaration());
         order
     }
+}
+
+/// What some globals mention, as one list, and where the direct calls and all mentions of each end in it.
+fn mentions_of(m: &Module, ids: &[GlobalId]) -> (Vec<GlobalId>, Vec<[usize; 2]>) {
+    let (mut list, mut finder) = (Vec::new(), GlobalFinder::default());
+    let is_direct =
+        |call: &&(GlobalId, Type)| m.global(call.0).value_type == call.1 && m.global(call.0).function().is_some();
+    let add = |&id: &GlobalId| {
+        let (body, start) = (m.body(id), list.len());
+        let Mentions { calls, others } = &*body.map(|body| body.mentions(m)).unwrap_or_default();
+        list.extend(calls.iter().filter(is_direct).map(|call| call.0));
+        let end_of_calls = list.len();
+        if end_of_calls - start < calls.len() {
+            list.extend(calls.iter().filter(|call| !is_direct(call)).map(|call| call.0));
+        }
+        list.extend_from_slice(others);
+        finder.reset();
+        for constant in m.global(id).constants().chain(body.and_then(|body| body.personality)) {
+            finder.find(m, constant, &mut |found| list.push(found));
+        }
+        [end_of_calls, list.len()]
+    };
+    let ends = ids.iter().map(add).collect();
+    (list, ends)
 }
 
 /// The strongly connected components of a graph of globals.

@@ -3,11 +3,15 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::global::Fate;
 use crate::{Body, Constant, ConstantExpr, GlobalId, Module, Type, Value};
+
+/// So few bodies are not worth waking another thread for.
+const BATCH: usize = 256;
 
 /// Walks constants down to their globals, entering each composite constant once until it is reset.
 #[derive(Default)]
@@ -159,46 +163,57 @@ impl Module {
             return;
         }
         self.retire(replacements.iter().map(|(&id, &replacement)| (id, Fate::ReplacedBy(replacement))));
-        let mut memo = FxHashMap::default();
-        let mut substitute =
-            |m: &Module, value| m.map_globals(value, &|id| m.successor_of(id), &mut memo).unwrap_or(value);
-        for id in self.order.clone() {
-            let constants: Vec<_> = self.global(id).constants().map(|value| substitute(self, value)).collect();
-            self.global_mut(id).constants_mut().zip(constants).for_each(|(slot, value)| *slot = value);
-            if let Some(mut body) = self.bodies[id].take() {
-                if body.mentions(self).all().any(|id| replacements.contains_key(&id)) {
-                    body.map_constants(|value| substitute(self, value));
-                }
-                body.personality = body.personality.map(|value| substitute(self, value));
-                self.bodies[id] = Some(body);
+        let substitute =
+            |m: &Module, memo: &mut _, value| m.map_globals(value, &|id| m.successor_of(id), memo).unwrap_or(value);
+        let mentions_any = |finder: &mut GlobalFinder, id: GlobalId| {
+            let mut is_found = false;
+            finder.reset();
+            for constant in self.global(id).constants() {
+                finder.find(self, constant, &mut |id| is_found |= replacements.contains_key(&id));
             }
+            is_found.then_some(id)
+        };
+        let ids = self.order.par_iter().copied().with_min_len(BATCH);
+        let mut memo = FxHashMap::default();
+        for id in ids.map_init(GlobalFinder::default, mentions_any).flatten_iter().collect::<Vec<_>>() {
+            let constants = Vec::from_iter(self.global(id).constants().map(|it| substitute(self, &mut memo, it)));
+            self.global_mut(id).constants_mut().zip(constants).for_each(|(slot, value)| *slot = value);
         }
+        self.edit_all_bodies(|m, memo, body| {
+            if body.mentions(m).all().any(|id| replacements.contains_key(&id)) {
+                body.map_constants(|value| substitute(m, memo, value));
+            }
+            body.personality = body.personality.map(|value| substitute(m, memo, value));
+        });
     }
 
     fn retire(&mut self, fates: impl Iterator<Item = (GlobalId, Fate)>) {
-        let mut any = false;
+        let mut bodies = Vec::new();
         for (id, fate) in fates {
             let name = self.global(id).name;
             if self.names.get(&name) == Some(&id) {
                 self.names.remove(&name);
             }
             self.global_mut(id).fate = fate;
-            self.bodies[id] = None;
-            any = true;
+            bodies.push(self.bodies[id].take());
         }
-        if !any {
+        if bodies.is_empty() {
             return;
         }
+        bodies.into_par_iter().with_min_len(BATCH).for_each(drop);
         self.has_retired_globals = true;
         let mut order = std::mem::take(&mut self.order);
         order.retain(|&id| self.global(id).is_live());
-        for &id in &order {
-            if let Some(mut body) = self.bodies[id].take() {
-                body.follow_global_fates_in_records(self);
-                self.bodies[id] = Some(body);
-            }
-        }
         self.order = order;
+        self.edit_all_bodies(|m, (), body| body.follow_global_fates_in_records(m));
+    }
+
+    /// Edits the bodies in parallel, with some scratch for each task. Unlike `with_bodies`, it settles no requests.
+    fn edit_all_bodies<S: Default>(&mut self, edit: impl Fn(&Module, &mut S, &mut Body) + Sync) {
+        let mut all = std::mem::take(&mut self.bodies);
+        let bodies = Vec::from_iter(all.values_mut().flatten()).into_par_iter().with_min_len(BATCH);
+        bodies.for_each_init(S::default, |scratch, body| edit(self, scratch, body));
+        self.bodies = all;
     }
 }
 

@@ -9,10 +9,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use planish_analysis::{CallGraph, Components};
 use planish_ir::{AttrList, Body, GlobalId, Module, SecondaryMap};
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use crate::pipeline::{Action, Named};
-use crate::runner::{Run, Supervised, Trail, lock, tidy};
+use crate::runner::{Run, SMALL_JOBS, Supervised, Trail, lock, tidy};
 use crate::schedule::{Schedule, Turn};
 use crate::scratch::Scratch;
 use crate::{CallGraphVisitor, FunctionContext, Level, PassError, PassResult, Step, Unit};
@@ -148,18 +149,15 @@ pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[St
     let mut ranks = SecondaryMap::with_default(u32::MAX);
     components.order.iter().zip(0..).for_each(|(&id, rank)| ranks[id] = rank);
 
-    let (mut tasks, mut plan) = (Vec::new(), Vec::new());
-    for &id in &components.order {
-        let body = module.take_body(id).expect("a defined function has a body");
+    let bodies = Vec::from_iter(components.order.iter().map(|&id| (id, module.take_body(id))));
+    let prepare = |(id, body): (GlobalId, Option<Box<Body>>)| {
+        let body = body.expect("a defined function has a body");
         let lower_callees = graph.callees(id).iter().map(|&callee| ranks[callee]).filter(|&rank| rank < ranks[id]);
-        plan.push((body.live_inst_count() as u64, lower_callees.collect()));
-        tasks.push(Mutex::new(Some(Task {
-            body,
-            attributes: module.global(id).attributes(),
-            position: 0,
-            versions: SmallVec::new(),
-        })));
-    }
+        let needs = (body.live_inst_count() as u64, lower_callees.collect());
+        let task = Task { body, attributes: module.global(id).attributes(), position: 0, versions: SmallVec::new() };
+        (Mutex::new(Some(task)), needs)
+    };
+    let (tasks, plan): (Vec<_>, Vec<_>) = bodies.into_par_iter().with_min_len(SMALL_JOBS).map(prepare).unzip();
     let finished = tasks.iter().map(|_| OnceLock::new()).collect();
     let walk = Walk { run, trail, module, program, components, ranks, tasks, finished };
     let longest_chain = Schedule::new(&plan, run.threads, run.chaos).run(&|next_task| {
@@ -172,10 +170,11 @@ pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[St
     });
     run.end_sweep(longest_chain);
 
-    let (order, finished, mut first_error) = (walk.components.order, walk.finished, None);
+    let (order, mut finished, mut first_error) = (walk.components.order, walk.finished, None);
+    let slots = finished.par_iter_mut().with_min_len(SMALL_JOBS);
+    slots.filter_map(OnceLock::get_mut).for_each(|it| it.body.forget_callee_attributes());
     for (id, slot) in order.into_iter().zip(finished) {
-        let Finished { mut body, error, .. } = slot.into_inner().expect("every task finishes");
-        body.forget_callee_attributes();
+        let Finished { body, error, .. } = slot.into_inner().expect("every task finishes");
         module.set_body(id, Some(body));
         first_error = first_error.or(error);
     }

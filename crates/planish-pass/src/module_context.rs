@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::guard::guard;
 use crate::pipeline::Action;
-use crate::runner::{Run, Supervised, Trail, lock, size_of_module, tidy};
+use crate::runner::{Run, SMALL_JOBS, Supervised, Trail, lock, size_of_module, tidy};
 use crate::scratch::Scratch;
 use crate::{FunctionContext, Level, PassResult, Step, Unit, bottom_up};
 
@@ -155,8 +155,8 @@ impl<'a> ModuleContext<'a> {
                 |unit: &[(GlobalId, Box<Body>)]| unit.iter().map(|(_, body)| body.live_inst_count()).sum::<usize>();
             let units = group(bodies);
             let mut results: Vec<_> = units.iter().map(|_| None).collect();
-            let mut tasks: Vec<_> =
-                units.into_iter().zip(&mut results).map(|(unit, result)| (sized(unit), unit, result)).collect();
+            let pairs = units.into_par_iter().zip(&mut results).with_min_len(SMALL_JOBS);
+            let mut tasks: Vec<_> = pairs.map(|(unit, result)| (sized(unit), unit, result)).collect();
             if let Some(chaos) = run.chaos {
                 chaos.shuffle(&mut tasks);
             } else if run.threads > 1 {

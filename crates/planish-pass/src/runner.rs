@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use planish_ir::{Body, Module};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::guard::guard;
@@ -19,6 +20,9 @@ use crate::{
 /// `GROWTH_ALLOWANCE` more.
 const GROWTH_FACTOR: usize = 100;
 const GROWTH_ALLOWANCE: usize = 1_000_000;
+
+/// It takes this many glances at a function to be worth waking another thread.
+pub(crate) const SMALL_JOBS: usize = 512;
 
 /// Runs pipelines, and tells observers of each pass.
 #[derive(Default)]
@@ -218,7 +222,7 @@ impl Run<'_> {
 }
 
 pub(crate) fn size_of_module(m: &Module) -> usize {
-    m.globals().iter().map(|&id| 1 + m.body(id).map_or(0, Body::live_inst_count)).sum()
+    m.globals().par_iter().with_min_len(SMALL_JOBS).map(|&id| 1 + m.body(id).map_or(0, Body::live_inst_count)).sum()
 }
 
 /// Leaves an edited body fit to be written or copied, and not much larger than it need be.

@@ -60,7 +60,7 @@ fn infer_for_cycle(m: &Module, components: &Components, members: &[GlobalId]) ->
         let f = view(m, id);
         values::add_pointer_attributes(f, behaviour.add_to(m, f.attributes(), || true), |it| uses[&(id, it)])
     };
-    members.iter().map(improve).collect()
+    members.par_iter().with_min_len(16).map(improve).collect()
 }
 
 /// For each pointer parameter, what the function itself does with it, and the parameters in the cycle that it is

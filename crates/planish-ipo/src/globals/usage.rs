@@ -6,6 +6,7 @@ use planish_ir::{
     AttrKind, Call, GlobalFinder, GlobalId, Inst, ModRef, Opcode, Position, SecondaryMap, Type, Use, Value,
 };
 use planish_pass::{ModuleContext, PassResult};
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::is_local_variable;
@@ -43,7 +44,7 @@ enum Found {
 }
 
 pub(super) fn survey(cx: &mut ModuleContext<'_>) -> PassResult<SecondaryMap<GlobalId, Usage>> {
-    let (mut usages, mut finder) = (SecondaryMap::<GlobalId, Usage>::new(), GlobalFinder::default());
+    let mut usages = SecondaryMap::<GlobalId, Usage>::new();
     let in_code = cx.sweep_functions(|cx| Ok(uses_in(FunctionView::new(cx.module, cx.id, cx.body))))?;
     let m = &*cx.module;
     let mut note = |id, found| {
@@ -58,14 +59,15 @@ pub(super) fn survey(cx: &mut ModuleContext<'_>) -> PassResult<SecondaryMap<Glob
             }
         }
     };
-    let personality = |id| m.body(id).and_then(|body| body.personality);
-    for constant in m.globals().iter().flat_map(|&id| m.global(id).constants().chain(personality(id))) {
-        finder.find(m, constant, &mut |id| {
-            if is_local_variable(m, id) {
-                note(id, Found::Escape);
-            }
-        });
-    }
+    let in_data = m.globals().par_chunks(256).flat_map_iter(|ids| {
+        let (mut found, mut finder) = (Vec::new(), GlobalFinder::default());
+        let personality = |id| m.body(id).and_then(|body| body.personality);
+        for constant in ids.iter().flat_map(|&id| m.global(id).constants().chain(personality(id))) {
+            finder.find(m, constant, &mut |id| found.extend(is_local_variable(m, id).then_some(id)));
+        }
+        found
+    });
+    in_data.collect::<Vec<_>>().into_iter().for_each(|id| note(id, Found::Escape));
     in_code.into_iter().flat_map(|(_, uses)| uses).for_each(|(id, found)| note(id, found));
     Ok(usages)
 }

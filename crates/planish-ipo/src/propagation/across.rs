@@ -10,6 +10,7 @@ use planish_ir::{
 };
 use planish_pass::{FunctionContext, ModuleContext, PassResult};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::apply;
 use super::fact::Fact;
@@ -18,7 +19,7 @@ use crate::set_attributes;
 use crate::signatures::SPECIAL;
 
 /// Fewer functions than this are not worth waking another thread for.
-const BATCH: usize = 32;
+const BATCH: usize = 8;
 
 /// Propagates constants through the whole module.
 ///
@@ -31,15 +32,16 @@ pub fn propagate_across_functions(cx: &mut ModuleContext<'_>, clean_up: Option<&
     for id in cx.module.globals().to_vec() {
         settle_global(cx.module, id, shared.facts[id], solvers[id.index()].as_deref());
     }
-    cx.sweep_functions(|cx| {
+    let applied = cx.sweep_functions(|cx| {
         let solver = solvers[cx.id.index()].as_ref().filter(|solver| solver.ways_from(Block::ENTRY).is_some());
         let Some(solver) = solver.filter(|_| !cx.has_attribute(AttrKind::OptimizeNone)) else { return Ok(()) };
         let version = cx.body.version();
         drop_idle_stores(cx, &shared);
         apply(cx, solver);
         clean_up.filter(|_| cx.body.version() != version).map_or(Ok(()), |passes| cx.run(passes))
-    })
-    .map(drop)
+    });
+    solvers.into_par_iter().with_min_len(BATCH * BATCH).for_each(drop);
+    applied.map(drop)
 }
 
 #[derive(Default)]
@@ -48,7 +50,7 @@ struct Network {
     /// By the index of the function. One that is known to gain nothing has none.
     solvers: Vec<Option<Box<Solver>>>,
     /// The instructions that depend on each shared fact.
-    watchers: SecondaryMap<GlobalId, Vec<(GlobalId, Inst)>>,
+    watchers: SecondaryMap<GlobalId, SmallVec<[(GlobalId, Inst); 2]>>,
     due: Vec<GlobalId>,
     is_due: EntitySet<GlobalId>,
 }
@@ -58,7 +60,6 @@ impl Network {
         const OPAQUE: AttrKinds =
             AttrKinds::of(&[AttrKind::Naked, AttrKind::OptimizeNone, AttrKind::PresplitCoroutine]);
         let (graph, mut network) = (CallGraph::new(m), Network::default());
-        network.solvers.resize_with(m.global_id_bound(), || None);
         for id in followed_variables(m, &graph) {
             network.shared.facts[id] =
                 m.definitive_initializer(id).map_or(Fact::Varying, |it| portable(m, Fact::Constant(it)));
@@ -75,28 +76,18 @@ impl Network {
                 network.shared.awaits_calls.insert(id);
             }
         }
-        for (id, body) in m.defined_functions().filter_map(|id| Some((id, m.body(id)?))) {
-            let is_followed =
-                |&id: &GlobalId| network.shared.facts[id] != Fact::Varying || network.shared.awaits_calls.contains(id);
-            if solves_all || is_followed(&id) || graph.mentions(id).iter().any(is_followed) {
-                network.add_solver(m, id, body);
+        let shared = &network.shared;
+        let is_followed = |&id: &GlobalId| shared.facts[id] != Fact::Varying || shared.awaits_calls.contains(id);
+        let can_learn = |id: &GlobalId| solves_all || is_followed(id) || graph.mentions(*id).iter().any(is_followed);
+        let ids = (0..m.global_id_bound()).into_par_iter().with_min_len(BATCH * BATCH).map(GlobalId::new);
+        let solver_of = |id| m.body(id).filter(|_| can_learn(&id)).map(|body| new_solver(m, shared, id, body));
+        network.solvers = ids.map(solver_of).collect();
+        for id in m.defined_functions() {
+            if !network.shared.awaits_calls.contains(id) {
+                network.tell(id, |solver| solver.reach(Block::ENTRY));
             }
         }
         network
-    }
-
-    fn add_solver(&mut self, m: &Module, id: GlobalId, body: &Body) {
-        let (awaits_calls, attributes) =
-            (self.shared.awaits_calls.contains(id), m.attr_data(m.global(id).attributes()));
-        let solver = self.solvers[id.index()].insert(Box::default());
-        for argument in body.arguments() {
-            if !awaits_calls || attributes.kinds(Position::Param(argument.index())).has_any(SPECIAL) {
-                solver.widen(m, argument, Fact::Varying);
-            }
-        }
-        if !awaits_calls {
-            self.tell(id, |solver| solver.reach(Block::ENTRY));
-        }
     }
 
     /// Lets `news` update a function's solver, which is due to run if that says so.
@@ -149,6 +140,17 @@ impl Network {
             }
         }
     }
+}
+
+/// A solver that knows nothing of the arguments that come from unseen calls.
+fn new_solver(m: &Module, shared: &Shared, id: GlobalId, body: &Body) -> Box<Solver> {
+    let (mut solver, attributes) = (Box::<Solver>::default(), m.attr_data(m.global(id).attributes()));
+    for argument in body.arguments() {
+        if !shared.awaits_calls.contains(id) || attributes.kinds(Position::Param(argument.index())).has_any(SPECIAL) {
+            solver.widen(m, argument, Fact::Varying);
+        }
+    }
+    solver
 }
 
 /// A fact as it holds in another function. The address of a thread-local variable depends on who asks.

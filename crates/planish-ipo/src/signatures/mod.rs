@@ -48,36 +48,39 @@ fn survey(m: &Module, graph: &CallGraph) -> SecondaryMap<GlobalId, Option<Calls>
     }
     let is_involved =
         |&id: &GlobalId| all[id].is_some() || graph.callees(id).iter().any(|&callee| all[callee].is_some());
-    let callers: Vec<_> = m.defined_functions().filter(is_involved).filter_map(|id| Some((id, m.body(id)?))).collect();
-    let is_relevant = |body: &Body, inst| {
-        body.direct_callee(m, inst).is_some_and(|callee| all[callee].is_some()) || is_must_tail(body, inst)
-    };
-    let sites: Vec<Vec<Inst>> = callers
-        .par_iter()
-        .map(|(_, body)| body.all_insts().filter(|&inst| is_relevant(body, inst)).collect())
-        .collect();
-    for ((caller, body), sites) in callers.into_iter().zip(sites) {
-        sites.into_iter().for_each(|call| note_call(m, &mut all, caller, body, call));
+    let callers = m.globals().par_iter().with_min_len(64).copied().filter(is_involved);
+    let bodies = callers.filter_map(|id| Some((id, m.body(id)?)));
+    let open = &all;
+    let findings = bodies.flat_map_iter(|(caller, body)| {
+        let calls = body.all_insts().filter(|&inst| body.opcode(inst).is_call());
+        calls.flat_map(move |call| judge_call(m, caller, body, call)).flatten().filter(|it| open[it.0].is_some())
+    });
+    for (id, finding) in findings.collect::<Vec<_>>() {
+        match finding {
+            Finding::Rigid => all[id] = None,
+            Finding::ResultIsUsed => all[id].iter_mut().for_each(|calls| calls.is_result_used = true),
+        }
     }
     all
 }
 
-fn is_must_tail(body: &Body, inst: Inst) -> bool {
-    body.opcode(inst) == Opcode::Call && body.operation(inst).tail() == TailKind::MustTail
+/// What one call shows of a function.
+enum Finding {
+    Rigid,
+    ResultIsUsed,
 }
 
-fn note_call(m: &Module, all: &mut SecondaryMap<GlobalId, Option<Calls>>, caller: GlobalId, body: &Body, call: Inst) {
-    let callee = body.direct_callee(m, call);
-    if is_must_tail(body, call) {
-        // The two signatures have to match.
-        [Some(caller), callee].into_iter().flatten().for_each(|id| all[id] = None);
-    }
-    let Some(callee) = callee else { return };
-    let site = m.call_site_data(body.operation(call).call_site());
-    if !site.bundles.is_empty() || m.attr_data(site.attributes).kinds(Position::Function).has(AttrKind::AllocSize) {
-        all[callee] = None;
-    }
-    all[callee].iter_mut().for_each(|calls| calls.is_result_used |= body.has_uses(call));
+fn judge_call(m: &Module, caller: GlobalId, body: &Body, call: Inst) -> [Option<(GlobalId, Finding)>; 2] {
+    let operation = body.operation(call);
+    // The two signatures then have to match.
+    let is_must_tail = operation.opcode == Opcode::Call && operation.tail() == TailKind::MustTail;
+    let site = m.call_site_data(operation.call_site());
+    let is_sized = m.attr_data(site.attributes).kinds(Position::Function).has(AttrKind::AllocSize);
+    let of_callee = match is_must_tail || is_sized || !site.bundles.is_empty() {
+        true => Some(Finding::Rigid),
+        false => body.has_uses(call).then_some(Finding::ResultIsUsed),
+    };
+    [is_must_tail.then_some((caller, Finding::Rigid)), body.direct_callee(m, call).zip(of_callee)]
 }
 
 /// The plans that `plan` makes, in parallel, for the functions whose calls are all in sight.
