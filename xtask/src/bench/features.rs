@@ -18,6 +18,9 @@ const INPUTS: [(&str, &str); 3] = [("bzip2", "huffman"), ("fmt", "driver"), ("ma
 /// A small input takes so little time that noise would swamp a few rounds.
 const SMALL_INPUT_ROUNDS: usize = 5;
 
+/// With `-O2` the two sides would print or verify different numbers of times.
+const WATCHED: &str = "-passes=sroa,instcombine<no-verify-fixpoint>,simplifycfg,gvn,adce";
+
 const PROMOTING_PASSES: [&str; 2] = ["mem2reg", "sroa"];
 
 /// As LLVM's pipeline text. These get input that `sroa` has seen, or most would find nothing to do.
@@ -119,7 +122,7 @@ fn features_of_opt(rivals: &Rivals) -> Vec<Feature<'_>> {
     add("`-O2` on text", "-O2 -S", |it| &it.text);
     add("`-O2` with `-g`", "-O2", |it| &it.with_debug_info);
     for flag in ["-verify-each", "-print-after-all"] {
-        add(&format!("`{flag}`"), &format!("-O2 {flag}"), |it| &it.bitcode);
+        add(&format!("`{flag}`"), &format!("{WATCHED} {flag}"), |it| &it.bitcode);
     }
     add("`asan`", "-passes=asan", |it| &it.to_sanitise);
     for pass in PROMOTING_PASSES {
@@ -129,10 +132,8 @@ fn features_of_opt(rivals: &Rivals) -> Vec<Feature<'_>> {
         let name = pass.trim_start_matches("loop-mssa(").split(['<', ')']).next().unwrap_or(pass);
         add(&format!("`{name}`"), &format!("-passes={pass}"), |it| &it.promoted);
     }
-    features.push((
-        "`--report`".to_owned(),
-        Box::new(|it| rivals.opt(["-O2 --report=page.html", "-O2 -print-changed"], &it.bitcode)),
-    ));
+    let [ours, theirs] = ["--report=page.html", "-print-changed"].map(|flag| format!("{WATCHED} {flag}"));
+    features.push(("`--report`".to_owned(), Box::new(move |it| rivals.opt([&ours, &theirs], &it.bitcode))));
     let link = |input: &Input| {
         let mut ours = Command::new(&rivals.planish);
         ours.args(["link", "--threads=1"]);
