@@ -3,6 +3,7 @@
 //! Clang's own driver reads the command line, and tells which jobs it would run. Each job that compiles is split in
 //! two around the [`Optimiser`], and all others run as they are. This crate knows neither the IR nor any pass's code.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod back_end;

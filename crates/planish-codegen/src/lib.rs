@@ -12,6 +12,7 @@
 //! Neighbouring function passes run back to back on each function, in parallel. A module pass may stand anywhere: it is
 //! a barrier, and sees every function.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod block_order;

@@ -2,6 +2,7 @@
 //!
 //! Those that depend on NVPTX's address spaces or intrinsics leave modules for other targets alone.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod addresses;

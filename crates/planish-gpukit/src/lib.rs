@@ -1,5 +1,6 @@
 //! What it takes to check GPU code without a GPU: CUDA kernels, the results that they must give, and a PTX interpreter.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod case;

@@ -1,5 +1,6 @@
 //! Passes that add code to watch a program. They use only what any plugin can use.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod address;

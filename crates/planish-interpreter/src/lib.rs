@@ -7,6 +7,7 @@
 //! `undef` is not tracked: it has arbitrary bits, which [`Settings::garbage`] chooses. Pointers have no provenance, but
 //! objects lie so far apart that a stray access meets none. `noalias`, `captures` and alias metadata are not checked.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod addresses;

@@ -3,6 +3,7 @@
 //! PTX has any number of registers, and `ptxas` allocates and schedules them. So the work here is to cut every value
 //! into words that PTX has instructions for, to follow its calling convention, and to fold what `ptxas` would not.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod abi;

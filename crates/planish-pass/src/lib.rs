@@ -10,6 +10,7 @@
 //!
 //! The result never depends on the number of threads.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod bottom_up;

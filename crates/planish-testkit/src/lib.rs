@@ -3,6 +3,8 @@
 //! LLVM is the judge in all three, and the product never depends on this crate. A missing tool is an error that says
 //! how to get it, so no test can pass by skipping.
 
+#![forbid(unsafe_code)]
+
 mod cuda;
 mod llvm;
 mod manual;

@@ -1,9 +1,6 @@
 //! Runs kernels through the CUDA driver, which is loaded only when it is needed.
-//!
-//! There is no safe way to call it. Each call is sound because its signature is that of `cuda.h`, its pointers outlive
-//! it, and its sizes are those of the buffers. A kernel itself can harm only the GPU's memory.
 
-#![allow(unsafe_code)]
+#![allow(unsafe_code, reason = "the driver is a C library")]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::ptr::null_mut;
@@ -21,7 +18,10 @@ const CAPABILITY_MINOR: c_int = 76;
 macro_rules! call {
     ($driver:expr, $name:ident($($argument:expr => $ty:ty),*)) => {{
         let name = stringify!($name);
+        // SAFETY: each use of this macro states the signature that `cuda.h` does.
         let function = unsafe { $driver.get::<unsafe extern "C" fn($($ty),*) -> c_int>(name.as_bytes()) }?;
+        // SAFETY: each use passes pointers that outlive the call, with the sizes of their buffers. A kernel itself can
+        // harm only the GPU's memory.
         let status = unsafe { function($($argument),*) };
         ensure!(status == 0, "{name} fails with CUDA error {status}");
     }};
@@ -42,6 +42,7 @@ pub struct Loaded(Handle);
 
 impl Gpu {
     pub fn open() -> Result<Gpu> {
+        // SAFETY: the driver is made to be loaded at any time.
         let driver = unsafe { Library::new("libcuda.so.1") }.context("there is no CUDA driver")?;
         let (mut device, mut context, mut name, mut events) = (0, null_mut(), [0u8; 256], [null_mut(); 2]);
         call!(driver, cuInit(0 => c_uint));

@@ -29,14 +29,17 @@ impl PluginAllocator {
 // SAFETY: every call goes, with its caller's promises, to one allocator, which the first call fixes.
 unsafe impl GlobalAlloc for PluginAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller vouches for the layout.
         unsafe { self.heap().alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller has had the block from this heap, with this layout.
         unsafe { self.heap().dealloc(block, layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller has had the block from this heap, with this layout.
         unsafe { self.heap().realloc(block, layout, size) }
     }
 }
@@ -47,14 +50,17 @@ struct OwnHeap;
 // SAFETY: every call goes, with its caller's promises, to the global allocator.
 unsafe impl GlobalAlloc for OwnHeap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller vouches for the layout.
         unsafe { alloc::alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller has had the block from this heap, with this layout.
         unsafe { alloc::dealloc(block, layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller has had the block from this heap, with this layout.
         unsafe { alloc::realloc(block, layout, size) }
     }
 }
