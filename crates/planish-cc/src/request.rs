@@ -7,6 +7,8 @@ use crate::job::Job;
 pub struct Request {
     /// The passes, as pipeline text.
     pub pipeline: String,
+    /// Whether `-mllvm -passes=` has put others in the place of the standard pipeline.
+    pub names_passes: bool,
     /// The passes of the standard pipeline that are switched off.
     pub disabled: Vec<&'static str>,
     /// More flags for `planish opt`.
@@ -60,6 +62,17 @@ fn has_address_sanitizer(job: &Job) -> bool {
     names(job, "-fsanitize=").any(|name| name == "address")
 }
 
+/// A flag without its value, and as the driver was given it if that is nothing like it.
+fn as_written(flag: &str) -> String {
+    match flag.split('=').next().unwrap_or(flag) {
+        "-coverage-notes-file" | "-coverage-data-file" => "--coverage",
+        "-fprofile-instrument" | "-fprofile-instrument-path" => "-fprofile-generate",
+        "-fprofile-instrument-use" | "-fprofile-instrument-use-path" => "-fprofile-use",
+        name => name,
+    }
+    .to_owned()
+}
+
 /// A flag of the job that needs a pass which only LLVM has.
 pub(crate) fn foreign_flag(job: &Job) -> Option<String> {
     let flag = job.arguments().iter().find(|word| starts_as_listed(FOREIGN_FLAGS, word));
@@ -70,7 +83,7 @@ pub(crate) fn foreign_flag(job: &Job) -> Option<String> {
     let is_instrumented = has_address_sanitizer(job) || job.suffixes("-fsanitize-coverage-").next().is_some();
     let is_supported = |triple: &&str| triple.starts_with("x86_64-") && triple.ends_with("-linux-gnu");
     let triple = job.values("-triple").next_back().filter(|triple| is_instrumented && !is_supported(triple));
-    (flag.map(String::as_str).or(option).map(|flag| flag.split('=').next().unwrap_or(flag).to_owned()))
+    (flag.map(String::as_str).or(option).map(as_written))
         .or(sanitizer.map(|name| format!("-fsanitize={name}")))
         .or(coverage.map(|feature| format!("-fsanitize-coverage-{feature}")))
         .or(triple.map(|triple| format!("a sanitizer for {triple}")))
@@ -79,19 +92,29 @@ pub(crate) fn foreign_flag(job: &Job) -> Option<String> {
 impl Request {
     /// `takes_option` picks those of `-mllvm` that are for the optimiser.
     pub(crate) fn of(job: &Job, takes_option: impl Fn(&str) -> bool) -> Request {
-        let passes = [Some(format!("default<O{}>", level(job))), coverage(job), address_sanitizer(job)];
+        let named = job.values("-mllvm").filter_map(pipeline_in).next_back();
+        let optimisation = named.map_or_else(|| format!("default<O{}>", level(job)), String::from);
+        let passes = [Some(optimisation).filter(|text| !text.is_empty()), coverage(job), address_sanitizer(job)];
         // `-fno-unroll-loops` needs nothing here: the front end marks the loops.
         let switches = [("loop-vectorize", job.has("-vectorize-loops")), ("slp-vectorizer", job.has("-vectorize-slp"))];
         let remarks =
             REMARK_FLAGS.iter().filter_map(|(theirs, ours)| Some([ours, job.suffixes(theirs).last()?].concat()));
         let record = job.values("-opt-record-file").next_back().map(|file| format!("-pass-remarks-output={file}"));
-        let options = job.values("-mllvm").filter(|option| takes_option(option)).map(String::from);
+        let options = job
+            .values("-mllvm")
+            .filter(|option| takes_option(option) && pipeline_in(option).is_none())
+            .map(String::from);
         Request {
             pipeline: passes.into_iter().flatten().collect::<Vec<_>>().join(","),
+            names_passes: named.is_some(),
             disabled: switches.into_iter().filter(|(_, is_on)| !is_on).map(|(pass, _)| pass).collect(),
             options: remarks.chain(record).chain(options).collect(),
         }
     }
+}
+
+fn pipeline_in(option: &str) -> Option<&str> {
+    option.trim_start_matches('-').strip_prefix("passes=")
 }
 
 fn level(job: &Job) -> &str {

@@ -5,9 +5,9 @@
 //! on which tasks happen to have finished.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 
-use planish_analysis::{CallGraph, Components};
+use planish_analysis::CallGraph;
 use planish_ir::{AttrList, Body, GlobalId, Module, SecondaryMap};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -61,11 +61,6 @@ impl<'f> CallGraphContext<'_, 'f> {
             self.function.body.learn_callee_attributes(id, attributes);
         }
     }
-
-    /// Whether `id` and this function could reach each other through direct calls when the walk began.
-    pub fn shares_cycle_with(&self, id: GlobalId) -> bool {
-        self.walk.components.are_together(self.function.id, id)
-    }
 }
 
 impl Supervised for CallGraphContext<'_, '_> {
@@ -98,10 +93,7 @@ fn flatten<'a>(steps: &'a [Step], m: &Module, graph: &CallGraph) -> Vec<Instruct
     let mut program = Vec::new();
     for step in steps {
         match &step.0 {
-            Action::CallGraph(Named { name, is_optimisation, pass }) => {
-                let pass = Arc::from(pass.begin(m, graph));
-                program.push(Instruction::Visit(Named { name: name.clone(), is_optimisation: *is_optimisation, pass }));
-            }
+            Action::CallGraph(named) => program.push(Instruction::Visit(named.with(named.pass.begin(m, graph).into()))),
             Action::Devirtualise(repeats, steps) => {
                 let round = flatten(steps, m, graph);
                 program.extend_from_slice(&round);
@@ -136,7 +128,7 @@ struct Walk<'a> {
     trail: &'a Trail,
     module: &'a Module,
     program: Vec<Instruction<'a>>,
-    components: Components,
+    order: Vec<GlobalId>,
     ranks: SecondaryMap<GlobalId, u32>,
     tasks: Vec<Mutex<Option<Task>>>,
     finished: Vec<OnceLock<Finished>>,
@@ -145,11 +137,11 @@ struct Walk<'a> {
 pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[Step]) -> PassResult {
     run.begin_sweep(module);
     let graph = CallGraph::new(module);
-    let (components, program) = (graph.bottom_up(module), flatten(steps, module, &graph));
+    let (order, program) = (graph.bottom_up(module).order, flatten(steps, module, &graph));
     let mut ranks = SecondaryMap::with_default(u32::MAX);
-    components.order.iter().zip(0..).for_each(|(&id, rank)| ranks[id] = rank);
+    order.iter().zip(0..).for_each(|(&id, rank)| ranks[id] = rank);
 
-    let bodies = Vec::from_iter(components.order.iter().map(|&id| (id, module.take_body(id))));
+    let bodies = Vec::from_iter(order.iter().map(|&id| (id, module.take_body(id))));
     let prepare = |(id, body): (GlobalId, Option<Box<Body>>)| {
         let body = body.expect("a defined function has a body");
         let lower_callees = graph.callees(id).iter().map(|&callee| ranks[callee]).filter(|&rank| rank < ranks[id]);
@@ -159,7 +151,7 @@ pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[St
     };
     let (tasks, plan): (Vec<_>, Vec<_>) = bodies.into_par_iter().with_min_len(SMALL_JOBS).map(prepare).unzip();
     let finished = tasks.iter().map(|_| OnceLock::new()).collect();
-    let walk = Walk { run, trail, module, program, components, ranks, tasks, finished };
+    let walk = Walk { run, trail, module, program, order, ranks, tasks, finished };
     let longest_chain = Schedule::new(&plan, run.threads, run.chaos).run(&|next_task| {
         run.with_scratch(|scratch| {
             let mut turn = None;
@@ -170,7 +162,7 @@ pub(crate) fn run(run: &Run<'_>, trail: &Trail, module: &mut Module, steps: &[St
     });
     run.end_sweep(longest_chain);
 
-    let (order, mut finished, mut first_error) = (walk.components.order, walk.finished, None);
+    let (order, mut finished, mut first_error) = (walk.order, walk.finished, None);
     let slots = finished.par_iter_mut().with_min_len(SMALL_JOBS);
     slots.filter_map(OnceLock::get_mut).for_each(|it| it.body.forget_callee_attributes());
     for (id, slot) in order.into_iter().zip(finished) {
@@ -189,7 +181,7 @@ impl Walk<'_> {
 
     fn take_turn(&self, rank: usize, scratch: &mut Scratch) -> Turn {
         let mut task = lock(&self.tasks[rank]).take().expect("a task has one turn at a time");
-        let error = match self.advance(self.components.order[rank], &mut task, scratch) {
+        let error = match self.advance(self.order[rank], &mut task, scratch) {
             Ok(Turn::Finished) => {
                 tidy(self.module, &mut task.body);
                 None
@@ -198,7 +190,7 @@ impl Walk<'_> {
                 *lock(&self.tasks[rank]) = Some(task);
                 return waits;
             }
-            Err(error) => Some(error.locate(self.module, self.components.order[rank])),
+            Err(error) => Some(error.locate(self.module, self.order[rank])),
         };
         self.finished[rank].get_or_init(|| Finished { body: task.body, attributes: task.attributes, error });
         Turn::Finished

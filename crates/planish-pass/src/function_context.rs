@@ -143,11 +143,23 @@ impl<'a> FunctionContext<'a> {
     /// Says something about the function or one of its instructions. The message is built only if it is wanted.
     #[inline]
     pub fn remark(&self, kind: RemarkKind, inst: Option<Inst>, message: impl Fn() -> String) {
-        if let Some(((pass, is_optimisation), outer)) = self.trail.split_last() {
-            let unit = Unit::Function { module: self.module, id: self.id, body: self.body };
-            let event = Event { pass, is_optimisation: *is_optimisation, depth: outer.len(), unit };
+        if let Some(event) = self.running_pass() {
             self.run.observers.iter().for_each(|observer| observer.remark(event, kind, inst, &message));
         }
+    }
+
+    /// For a pass that must run but also optimises: whether it may do so here, as it could if it were an
+    /// [optimisation](Step::optimisation). Ask once in a run, since `-opt-bisect-limit` counts each time.
+    pub fn may_optimise(&self) -> bool {
+        !self.has_attribute(AttrKind::OptimizeNone) && self.running_pass().is_none_or(|event| self.run.allows(event))
+    }
+
+    /// The run of the innermost pass, if there are observers.
+    #[inline]
+    fn running_pass(&self) -> Option<Event<'_>> {
+        let ((pass, is_optimisation), outer) = self.trail.split_last()?;
+        let unit = Unit::Function { module: self.module, id: self.id, body: self.body };
+        Some(Event { pass, is_optimisation: *is_optimisation, depth: outer.len(), unit })
     }
 
     /// Runs function and loop passes, given as pipeline text, on this function.

@@ -35,18 +35,25 @@ impl fmt::Display for Level {
 pub(crate) struct Named<P: ?Sized> {
     pub name: Arc<str>,
     pub is_optimisation: bool,
+    /// Whether a module pass may be named inside an adaptor.
+    pub is_movable: bool,
     pub pass: Arc<P>,
 }
 
 impl<P: ?Sized> Named<P> {
     fn new(name: &str, pass: Arc<P>) -> Named<P> {
-        Named { name: name.into(), is_optimisation: false, pass }
+        Named { name: name.into(), is_optimisation: false, is_movable: false, pass }
+    }
+
+    /// Other code under the same name and marks.
+    pub fn with<Q: ?Sized>(&self, pass: Arc<Q>) -> Named<Q> {
+        Named { name: self.name.clone(), is_optimisation: self.is_optimisation, is_movable: self.is_movable, pass }
     }
 }
 
 impl<P: ?Sized> Clone for Named<P> {
     fn clone(&self) -> Named<P> {
-        Named { name: self.name.clone(), is_optimisation: self.is_optimisation, pass: self.pass.clone() }
+        self.with(self.pass.clone())
     }
 }
 
@@ -123,6 +130,46 @@ impl Step {
             Action::Nest(..) | Action::Devirtualise(..) | Action::OnChange(..) => {}
         }
         self
+    }
+
+    /// Lets pipeline text name a module pass inside an adaptor, as it may if LLVM's pass of that name works on smaller
+    /// units. The adaptor is split around it, but a walk of the call graph stays whole and the pass follows it.
+    pub fn movable(mut self) -> Step {
+        if let Action::Module(named) = &mut self.0 {
+            named.is_movable = true;
+        }
+        self
+    }
+
+    fn is_movable(&self) -> bool {
+        matches!(&self.0, Action::Module(named) if named.is_movable)
+    }
+
+    /// The steps that stand for an adaptor once the movable passes have left it.
+    pub(crate) fn without_movable_passes(mut self) -> Vec<Step> {
+        match &mut self.0 {
+            Action::Nest(level @ (Level::Function | Level::Loop), steps) if steps.iter().any(Step::is_movable) => {
+                let runs = steps.chunk_by(|a, b| !a.is_movable() && !b.is_movable());
+                runs.map(|run| if run[0].is_movable() { run[0].clone() } else { Step::nest(*level, run.to_vec()) })
+                    .collect()
+            }
+            Action::Nest(Level::CallGraph, steps) | Action::Devirtualise(_, steps) => {
+                let moved = Vec::from_iter(steps.extract_if(.., |step| step.is_movable()));
+                [self].into_iter().chain(moved).collect()
+            }
+            _ => vec![self],
+        }
+    }
+
+    /// Whether it is a pass that has been marked as an [optimisation](Step::optimisation).
+    pub fn is_optimisation(&self) -> bool {
+        match &self.0 {
+            Action::Module(named) => named.is_optimisation,
+            Action::CallGraph(named) => named.is_optimisation,
+            Action::Function(named) | Action::EveryLoop(named) => named.is_optimisation,
+            Action::Loop(named) => named.is_optimisation,
+            Action::Nest(..) | Action::Devirtualise(..) | Action::OnChange(..) => false,
+        }
     }
 
     /// A pass under another name, such as one that shows its parameters.
@@ -207,21 +254,17 @@ impl Pipeline {
         arrange(steps, Level::Module).map(|steps| Pipeline { steps, registry: Registry::default() })
     }
 
-    /// The names of the optimisations in it that work on single functions, with repeats.
-    pub fn function_optimisations(&self) -> Vec<&str> {
-        let (mut names, mut pending) = (Vec::new(), Vec::from_iter(self.steps.iter().rev()));
+    /// The passes in it, in order and without their adaptors.
+    pub fn passes(&self) -> Vec<&Step> {
+        let (mut passes, mut pending) = (Vec::new(), Vec::from_iter(self.steps.iter().rev()));
         while let Some(step) = pending.pop() {
             match &step.0 {
                 Action::Nest(_, steps) | Action::Devirtualise(_, steps) => pending.extend(steps.iter().rev()),
                 Action::OnChange(first, rest) => pending.extend(rest.iter().rev().chain([&**first])),
-                Action::Function(Named { is_optimisation: true, .. })
-                | Action::EveryLoop(Named { is_optimisation: true, .. })
-                | Action::Loop(Named { is_optimisation: true, .. })
-                | Action::CallGraph(Named { is_optimisation: true, .. }) => names.push(step.name()),
-                _ => {}
+                _ => passes.push(step),
             }
         }
-        names
+        passes
     }
 
     /// The outermost steps. Each ends before the next begins.

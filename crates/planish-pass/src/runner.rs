@@ -161,7 +161,7 @@ impl Run<'_> {
     ) -> PassResult {
         let (depth, is_optimisation, version) = (cx.trail().len(), pass.is_optimisation, cx.body().map(Body::version));
         let event = Event { pass: &pass.name, is_optimisation, depth, unit: cx.unit() };
-        if is_optimisation && self.observers.iter().filter(|observer| !observer.allows(event)).count() > 0 {
+        if is_optimisation && !self.allows(event) {
             return Ok(());
         }
         self.observers.iter().for_each(|observer| observer.before_pass(event));
@@ -173,6 +173,11 @@ impl Run<'_> {
         let outcome = Outcome { elapsed, has_changed: cx.body().map(|body| Some(body.version()) != version) };
         let event = Event { pass: &pass.name, is_optimisation, depth, unit: cx.unit() };
         self.observers.iter().try_for_each(|observer| observer.after_pass(event, outcome))
+    }
+
+    /// Asks every observer, as they may be counting.
+    pub fn allows(&self, event: Event<'_>) -> bool {
+        self.observers.iter().filter(|observer| !observer.allows(event)).count() == 0
     }
 
     #[inline]

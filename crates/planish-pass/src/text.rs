@@ -83,7 +83,7 @@ impl<'a> Parser<'a> {
             "repeat" => return Ok((parameters.parse().map_err(not_a_count)?, steps)),
             _ => return Err(PipelineError::NotAnAdaptor(name.to_owned())),
         };
-        Ok((1, vec![step]))
+        Ok((1, step.without_movable_passes()))
     }
 
     /// The text between `<` and its `>`.

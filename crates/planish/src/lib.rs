@@ -7,8 +7,9 @@
 //! | compile for a GPU | [`ptx::compile`], and [`codegen`] for passes and hooks in the code generator |
 //! | run it | [`run_with`] for a tool of your own, [`plugin!`] for a plugin, [`run_on_text`] in a test |
 //!
-//! `planish new NAME` makes a crate with all three. This crate also reads, verifies and writes modules in either format, and knows the
-//! standard passes by name. Everything runs on the current `rayon` pool, and gives the same result on any pool.
+//! `planish new NAME` makes a crate that is a tool and a plugin, with a test. This crate also reads, verifies and
+//! writes modules in either format, and knows the standard passes by name. Everything runs on the current `rayon` pool,
+//! and gives the same result on any pool.
 //!
 //! ```
 //! use planish::{Format, Source, WriteOptions, pass::Runner};
@@ -29,7 +30,7 @@
 #![warn(missing_docs)]
 
 mod atomic;
-pub mod cli;
+mod cli;
 mod diagnostic;
 mod foreign;
 mod formats;
@@ -62,7 +63,9 @@ pub use registry::registry;
 pub use source::Source;
 pub use verification::{VerifyEach, verify, verify_input};
 
-/// The whole `planish` tool, with the passes that `add_passes` registers built in. Call it from `main`.
+/// The whole `planish` tool, with the passes that `add_passes` registers built in.
+///
+/// It sets up rayon's global pool and leaves modules unfreed, so it is meant to be all that a program's `main` does.
 pub fn run_with(add_passes: impl FnOnce(&mut pass::Registry)) -> std::process::ExitCode {
     let mut registry = registry();
     add_passes(&mut registry);

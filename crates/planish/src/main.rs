@@ -4,5 +4,5 @@
 static ALLOCATOR: planish::Allocator = planish::Allocator;
 
 fn main() -> std::process::ExitCode {
-    planish::cli::main(planish::registry())
+    planish::run_with(|_| {})
 }

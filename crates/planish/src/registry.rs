@@ -43,8 +43,8 @@ fn infallible(engine: impl FunctionEngine) -> impl Fn(&mut FunctionContext<'_>) 
 
 fn passes() -> Vec<Step> {
     vec![
-        crate::verification::verify_step(),
-        Step::module("dot-cfg", inspect::dot_cfg),
+        crate::verification::verify_step().movable(),
+        Step::module("dot-cfg", inspect::dot_cfg).movable(),
         Step::module("dot-callgraph", inspect::dot_call_graph),
         // Scalar.
         function("no-op-function", |_| {}),
@@ -97,9 +97,9 @@ fn passes() -> Vec<Step> {
         loops("loop-idiom", planish_loops::replace_idioms),
         loops("loop-deletion", planish_loops::delete_loops),
         // For GPUs.
-        Step::module("nvvm-intr-range", planish_gpu::bound_special_registers).optimisation(),
+        Step::module("nvvm-intr-range", planish_gpu::bound_special_registers).optimisation().movable(),
         Step::module("nvvm-to-generic", planish_gpu::use_generic_forms).optimisation(),
-        function("alloca-hoisting", planish_gpu::hoist_allocas),
+        Step::function("alloca-hoisting", infallible(planish_gpu::hoist_allocas)),
         function("nvptx-lower-args", planish_gpu::mark_global_arguments),
         function("infer-address-spaces", planish_gpu::infer_address_spaces),
         function("separate-const-offset-from-gep", planish_gpu::share_addresses),
@@ -164,14 +164,16 @@ const STANDARD_PIPELINES: [(&str, Phase); 5] = [
     ("lto", Phase::PostLink),
 ];
 
-/// The passes of LLVM's standard pipelines that a program is correct without, and that planish does not have.
+/// The passes of LLVM's standard pipelines that planish lacks. They optimise, or serve features that it lacks too, such
+/// as profiles and control-flow integrity.
 const ABSENT: &str = "
     alignment-from-assumptions alloc-token annotation-remarks annotation2metadata called-value-propagation
-    callsite-splitting cg-profile chr coro-annotation-elide extra-simple-loop-unswitch-passes extra-vector-passes
-    float2int forceattrs globalsplit inject-tli-mappings libcalls-shrinkwrap loop-distribute loop-instsimplify
-    loop-simplifycfg loop-sink memprof-remove-attributes mldst-motion move-auto-init openmp-opt
-    openmp-opt-cgscc recompute-globalsaa rel-lookup-table-converter speculative-execution
-    transform-warning";
+    callsite-splitting canonicalize-aliases cg-profile chr coro-annotation-elide cross-dso-cfi expand-variadics
+    extra-simple-loop-unswitch-passes extra-vector-passes float2int forceattrs globalsplit inject-tli-mappings
+    kernel-info libcalls-shrinkwrap loop-distribute loop-instsimplify loop-simplifycfg loop-sink lowertypetests
+    memprof-remove-attributes mldst-motion move-auto-init name-anon-globals norecurse-lto-inference openmp-opt
+    openmp-opt-cgscc pgo-icall-prom recompute-globalsaa rel-lookup-table-converter simplify-type-tests
+    speculative-execution transform-warning wholeprogramdevirt";
 
 /// The built-in passes, and the standard pipelines as `default<O2>` and so on.
 ///
@@ -187,11 +189,7 @@ pub fn registry() -> Registry {
     }
     registry.add_with("simplifycfg", |parameters| {
         let options = cfg::Options::from_parameters(&parameters.rest().join(";"));
-        let pass = move |cx: &mut FunctionContext<'_>| {
-            cfg::clean_up(cx, options);
-            Ok(())
-        };
-        Ok(Step::function("simplifycfg", pass).optimisation())
+        Ok(function("simplifycfg", move |cx| cfg::clean_up(cx, options)))
     });
     add_loop_passes(&mut registry);
     registry.add_with("inline", |parameters| {
@@ -201,12 +199,12 @@ pub fn registry() -> Registry {
     });
     registry.add_with("nvvm-reflect", |parameters| {
         let reflect = planish_gpu::Reflect::from_parameters(parameters)?;
-        Ok(Step::module("nvvm-reflect", move |cx: &mut ModuleContext<'_>| reflect.run(cx)))
+        Ok(Step::module("nvvm-reflect", move |cx: &mut ModuleContext<'_>| reflect.run(cx)).movable())
     });
     planish_codegen::register(&mut registry);
     planish_instrument::register(&mut registry);
     add_module_passes(&mut registry);
-    registry.add_with("print", inspect::print);
+    registry.add_with("print", |parameters| inspect::print(parameters).map(Step::movable));
     for (name, phase) in STANDARD_PIPELINES {
         let level = |parameters: Vec<&str>| parameters.join(";").parse::<OptLevel>();
         registry.add_pipeline(name, move |parameters| Ok(level(parameters.rest())?.pipeline_for(phase)));
@@ -225,7 +223,7 @@ fn add_module_passes(registry: &mut Registry) {
     for (name, engine, passes) in rewriters {
         registry.add_with(name, move |parameters| {
             let clean_up = parameters.rest().contains(&"clean-up").then_some(passes);
-            Ok(Step::module(name, move |cx: &mut ModuleContext<'_>| engine(cx, clean_up)).optimisation())
+            Ok(Step::module(name, move |cx: &mut ModuleContext<'_>| engine(cx, clean_up)).optimisation().movable())
         });
     }
     registry.add_with("globalopt", |parameters| {

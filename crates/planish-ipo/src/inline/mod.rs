@@ -106,10 +106,11 @@ struct Scratch {
 
 impl CallGraphVisitor for Walk {
     fn run(&self, cx: &mut CallGraphContext<'_, '_>) -> PassResult {
+        let is_by_cost = self.threshold.is_some() && cx.function.may_optimise();
         cx.with_scratch(|cx, scratch: &mut Scratch| {
             self.collect_sites(cx, &mut scratch.sites);
             while let Some(site) = scratch.sites.pop() {
-                self.consider(cx, site, scratch);
+                self.consider(cx, site, is_by_cost, scratch);
             }
         });
         Ok(())
@@ -141,13 +142,13 @@ impl Walk {
         sites.reverse();
     }
 
-    fn consider(&self, cx: &mut CallGraphContext<'_, '_>, site: Site, scratch: &mut Scratch) {
+    fn consider(&self, cx: &mut CallGraphContext<'_, '_>, site: Site, is_by_cost: bool, scratch: &mut Scratch) {
         let m = cx.function.module;
         let Some(callee) = self.callee_of(cx, site.call) else { return };
         let caller = FunctionView::new(m, cx.function.id, cx.function.body);
         let name = |id| format!("'{}'", m.name_of(id));
         let verdict = self
-            .judge(caller, site, callee, &mut scratch.cost)
+            .judge(caller, site, callee, is_by_cost, &mut scratch.cost)
             .and_then(|()| scratch.compatibility.merge(m, cx.function.attributes(), callee).ok_or(Refusal::Conflict));
         let merged = match verdict {
             Ok(merged) => merged,
@@ -182,6 +183,7 @@ impl Walk {
         caller: FunctionView<'_>,
         site: Site,
         callee: Callee<'_>,
+        is_by_cost: bool,
         cost: &mut cost::Estimator,
     ) -> Result<(), Refusal> {
         let (m, unless) = (caller.module, |is_refused: bool, refusal| if is_refused { Err(refusal) } else { Ok(()) });
@@ -196,7 +198,8 @@ impl Walk {
         unless(is_forbidden, Refusal::Forbidden)?;
         unless(m.is_interposable(callee.id), Refusal::Interposable)?;
         unless(callee.summary.has_dynamic_alloca, Refusal::Stack)?;
-        let threshold = self.threshold_for(caller, site, callee, kinds).ok_or(Refusal::NotMandatory)?;
+        let threshold =
+            self.threshold_for(caller, site, callee, kinds).filter(|_| is_by_cost).ok_or(Refusal::NotMandatory)?;
         let too_costly = Refusal::Cost { threshold, is_cold: site.frequency.is_cold() };
         unless(!cost.is_within(caller, site.call, callee, threshold), too_costly)?;
         let is_recursive = || caller.body.all_insts().any(|inst| caller.body.direct_callee(m, inst) == Some(caller.id));

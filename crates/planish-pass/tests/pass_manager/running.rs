@@ -1,11 +1,14 @@
 use std::fmt::Write;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use planish_analysis::{Analyses, Analysis, Loop, LoopForest};
-use planish_ir::{AttrList, Block, Body, Dominators, Global, GlobalKind, Module, Type, Value, Variable};
+use planish_analysis::{Analyses, Analysis, CallGraph, Loop, LoopForest};
+use planish_ir::{AttrList, Block, Body, Dominators, Global, GlobalId, GlobalKind, Module, Type, Value, Variable};
 use planish_pass::{
-    CallGraphContext, CallGraphVisitor, FunctionContext, PassError, PassResult, Pipeline, Runner, Step,
+    CallGraphContext, CallGraphVisitor, FunctionContext, FunctionSweep, LoopSweep, ModuleContext, PassError,
+    PassResult, Pipeline, Registry, Runner, SccContext, SccSweep, Step,
 };
 
 fn run(text: &str, threads: usize, steps: Vec<Step>) -> Result<String, String> {
@@ -156,6 +159,53 @@ fn loop_passes_run_back_to_back_from_the_inside_out() {
     assert_eq!(*log.lock().unwrap(), ["first inner", "second inner", "first outer", "second outer"]);
 }
 
+/// A sweep of any kind, which logs its `begin`, and in `finish` the outputs and the number of SCCs.
+struct Census(Log);
+
+macro_rules! census {
+    ($kind:ident, $result:ty, $name_in:expr, |$($unit:tt: $unit_type:ty),*| $output:expr) => {
+        impl $kind for Census {
+            type State = ();
+            type Output = String;
+
+            fn begin(&self, _: &mut ModuleContext<'_>) -> PassResult {
+                self.0.lock().unwrap().push("begin".into());
+                Ok(())
+            }
+
+            fn run(&self, _: &(), $($unit: $unit_type),*) -> PassResult<String> {
+                Ok($output)
+            }
+
+            fn finish(&self, _: (), cx: &mut ModuleContext<'_>, outputs: Vec<$result>) -> PassResult {
+                let sccs = CallGraph::new(cx.module).bottom_up(cx.module).groups().count();
+                let names = Vec::from_iter(outputs.into_iter().map($name_in));
+                self.0.lock().unwrap().push(format!("{} of {sccs}", names.join(" ")));
+                Ok(())
+            }
+        }
+    };
+}
+
+census!(FunctionSweep, (GlobalId, String), |it| it.1, |cx: &mut FunctionContext<'_>| name(cx));
+census!(LoopSweep, (GlobalId, String), |it| it.1, |cx: &mut FunctionContext<'_>, forest: &LoopForest, this: Loop| {
+    format!("{}{}", name(cx), forest.depth(this))
+});
+census!(SccSweep, String, |it| it, |scc: &mut SccContext<'_>| name(&scc.function(0)));
+
+#[test]
+fn every_kind_of_sweep_begins_and_finishes_once_before_the_next_pass() {
+    let text = format!("define void @g() {{ call void @f(i1 true) ret void }} {LOOPS} {}", LOOPS.replace("@f", "@h"));
+    for threads in [1, 8] {
+        let log = Log::default();
+        let census = || Census(log.clone());
+        let sweeps =
+            [Step::function_sweep("a", census()), Step::loop_sweep("b", census()), Step::scc_sweep("c", census())];
+        run(&text, threads, sweeps.into()).unwrap();
+        assert_eq!(*log.lock().unwrap(), ["begin", "g f h of 3", "begin", "f2 f1 h2 h1 of 3", "begin", "f g h of 3"]);
+    }
+}
+
 /// Logs which callees it sees finished, and then makes each indirect call go to the function in its only argument.
 #[derive(Clone)]
 struct Watcher(Log);
@@ -205,6 +255,26 @@ fn sccs_are_swept_callees_first_and_facts_outlive_their_pass() {
     });
     let read = Step::function("read", |cx| Err(PassError::new(format_args!("{:?}", cx.fact::<Vec<usize>>()))));
     assert_eq!(run(text, 4, vec![survey, read]).unwrap_err(), "pass 'read' failed on function @top: Some([2, 1])");
+}
+
+#[test]
+fn a_module_pass_runs_function_passes_in_parallel() {
+    // Neither of two functions can pass this alone.
+    let (arrivals, mut registry) = (Arc::new(AtomicUsize::new(0)), Registry::default());
+    registry.add(Step::function("meet", move |_| {
+        let start = Instant::now();
+        arrivals.fetch_add(1, Ordering::SeqCst);
+        while arrivals.load(Ordering::SeqCst) < 2 {
+            assert!(start.elapsed() < Duration::from_secs(60), "no other thread has come");
+            std::thread::yield_now();
+        }
+        Ok(())
+    }));
+    registry.add(Step::module("outer", |cx| cx.run("meet")));
+    let (pipeline, mut module) =
+        (registry.parse("outer").unwrap(), planish_text::read(many_functions(2).as_bytes()).unwrap());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    pool.install(|| Runner::default().run(&pipeline, &mut module)).unwrap();
 }
 
 #[test]

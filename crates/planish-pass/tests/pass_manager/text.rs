@@ -13,6 +13,7 @@ impl CallGraphVisitor for Idle {
 fn parse(text: &str) -> String {
     let mut registry = Registry::default();
     registry.add(Step::module("whole", |_: &mut ModuleContext<'_>| Ok(())));
+    registry.add(Step::module("moves", |_: &mut ModuleContext<'_>| Ok(())).movable());
     registry.add(Step::call_graph("walk", Idle));
     registry.add(Step::function("each", |_: &mut FunctionContext<'_>| Ok(())));
     registry.add(Step::each_loop("cycle", |_: &mut FunctionContext<'_>, _: &LoopForest, _: Loop| Ok(())));
@@ -30,6 +31,8 @@ fn adaptors_are_inserted_and_the_result_reads_back() {
         ("require<globals-aa>,function(invalidate<all>,each)", "function(each)"),
         ("repeat<2>(each,whole)", "function(each),whole,function(each),whole"),
         ("devirt<4>(walk,each)", "cgscc(devirt<4>(walk,function(each)))"),
+        ("function(each,loop(cycle,moves),each)", "function(each,loop(cycle)),moves,function(each)"),
+        ("cgscc(devirt<1>(walk,moves,each),walk)", "cgscc(devirt<1>(walk,function(each)),walk),moves"),
         ("on-change(walk,each)", "cgscc(on-change(walk,function(each)))"),
         ("on-change(cycle,each)", "function(on-change(loop(cycle),each))"),
     ] {

@@ -50,18 +50,13 @@ fn opt_command() -> Command {
     opt::Options::augment_args(Command::new("opt")).args_override_self(true)
 }
 
-/// The passes that a pass crate or its plugin has added.
-fn own_passes(registry: &Registry) -> Vec<String> {
-    let built_in = crate::registry();
-    registry.names().filter(|name| !built_in.names().any(|known| known == *name)).map(String::from).collect()
-}
-
 /// Whoever compiles with a pass of their own means it to run. If they have not said where, that is last.
-fn place_own_passes(registry: &mut Registry, request: &Request) -> Result<()> {
-    if registry.is_extended() || request.options.iter().any(|option| option.contains("-passes")) {
+fn place_own_passes(registry: &mut Registry, own: &[String], request: &Request) -> Result<()> {
+    let places_passes = |option: &String| option.trim_start_matches('-').starts_with("passes-ep-");
+    if registry.is_extended() || request.names_passes || request.options.iter().any(places_passes) {
         return Ok(());
     }
-    match &own_passes(registry)[..] {
+    match own {
         [] => {}
         [only] => registry.extend(ExtensionPoint::OptimizerLast, only)?,
         several => say(format_args!(
@@ -86,7 +81,7 @@ impl Optimiser for MiddleEnd {
     }
 
     fn has_own_passes(&self) -> bool {
-        !own_passes(&self.passes.registry).is_empty()
+        !self.passes.own().is_empty()
     }
 
     fn optimise(&mut self, request: &Request, input: &Path, output: &Path) -> Result<()> {
@@ -104,7 +99,7 @@ impl Optimiser for MiddleEnd {
         })?;
 
         let mut registry = self.passes.registry.clone();
-        place_own_passes(&mut registry, request)?;
+        place_own_passes(&mut registry, &self.passes.own(), request)?;
         for pass in self.passes.registry.names().filter(|name| request.disabled.contains(name)) {
             registry.disable(pass)?;
         }

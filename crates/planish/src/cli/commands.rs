@@ -88,6 +88,7 @@ pub(super) fn tool(is_needed: impl Fn(&str) -> bool) -> Command {
         .version(version)
         .long_version(format!("{version}\nreads LLVM 14 to {newest}, writes LLVM {oldest} to {newest}"))
         .propagate_version(true)
+        .args_override_self(true)
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommands(subcommands)

@@ -21,7 +21,7 @@ const SHORTEST_NAME_LIMIT: u64 = 16;
 pub(super) struct FileOptions {
     /// Where to write the result; `-` is standard output
     #[arg(short = 'o', value_name = "FILE", default_value = "-")]
-    output: PathBuf,
+    pub output: PathBuf,
     /// Write text instead of bitcode
     #[arg(short = 'S')]
     text: bool,

@@ -29,9 +29,7 @@ use self::passes::Passes;
 use crate::InvalidModule;
 
 /// Does what the process's arguments ask, with the passes in `registry`.
-///
-/// It sets up rayon's global pool and leaves modules unfreed, so it is meant to be all that a program's `main` does.
-pub fn main(registry: Registry) -> ExitCode {
+pub(crate) fn main(registry: Registry) -> ExitCode {
     let (passes, mut words) = (Passes::new(registry), std::env::args_os());
     let implied = words.next().and_then(|program| commands::implied_by(program.as_ref()));
     let words = Vec::from_iter(implied.map(OsString::from).into_iter().chain(words));
@@ -55,7 +53,9 @@ fn run(words: Vec<OsString>, mut passes: Passes) -> anyhow::Result<()> {
     let tool = commands::tool(|name| words.iter().any(|word| word == name));
     passes.load_named(&spelling::normalise(&tool, &passes.registry, words.clone()))?;
     let arguments = spelling::normalise(&tool, &passes.registry, words);
-    commands::run(&tool.get_matches_from(arguments), &passes)
+    let is_opt = arguments.first().is_some_and(|command| command == "opt");
+    let explain = |error| if is_opt { spelling::suggest_pass(error, &passes.registry) } else { error };
+    commands::run(&tool.try_get_matches_from(arguments).unwrap_or_else(|error| explain(error).exit()), &passes)
 }
 
 /// Prints a line to standard error. If that is closed, there is nobody left to tell.

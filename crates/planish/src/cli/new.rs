@@ -22,7 +22,7 @@ const LOCK_FILE: &str = include_str!(concat!(env!("OUT_DIR"), "/lock.toml"));
 
 /// Cargo refuses these for a binary, or they clash with a crate or with the syntax of pipelines.
 const RESERVED: &str = "build deps examples incremental test std core alloc planish opt llc \
-                        module cgscc function loop loop-mssa devirt repeat on-change require invalidate extensions";
+                        module cgscc function loop loop-mssa devirt repeat on-change unless-extended coro-cond require invalidate extensions";
 
 #[derive(clap::Args)]
 pub(super) struct Options {

@@ -5,14 +5,14 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use planish_ir::{AttrKind, Module};
-use planish_pass::{PassError, Pipeline, Progress, Registry, Runner, Timings};
+use planish_pass::{Level, PassError, Pipeline, Progress, Registry, Runner, Step, Timings};
 
 use super::files::{FileOptions, timed};
 use super::output::Output;
-use super::passes::Passes;
+use super::passes::{PassOptions, Passes};
 use super::pipeline::PipelineOptions;
 use super::target::TargetOptions;
-use super::watch::WatchOptions;
+use super::watch::{WatchOptions, bare};
 use super::{progress, reproducer, say};
 use crate::Source;
 use crate::plugin::Plugin;
@@ -26,15 +26,9 @@ pub(super) struct Options {
     pub files: FileOptions,
     #[command(flatten)]
     pipeline: PipelineOptions,
-    /// Load the passes of a plugin
-    #[arg(long, visible_alias = "load", value_name = "FILE")]
-    load_pass_plugin: Vec<PathBuf>,
-    /// List the passes, and stop
-    #[arg(long)]
-    print_passes: bool,
-    /// Spell out the pipeline, and stop
-    #[arg(long)]
-    print_pipeline_passes: bool,
+    #[command(flatten)]
+    passes: PassOptions,
+
     #[command(flatten)]
     target: TargetOptions,
     #[command(flatten)]
@@ -44,10 +38,10 @@ pub(super) struct Options {
 impl Options {
     pub(super) fn run(&self, passes: &Passes) -> Result<()> {
         let registry = &passes.registry;
-        if self.print_passes {
-            return Output::Stdout.write(|out| registry.names().try_for_each(|name| writeln!(out, "{name}")));
+        if self.passes.print_passes {
+            return passes.list();
         }
-        if self.print_pipeline_passes {
+        if self.passes.print_pipeline_passes {
             let pipeline = self.pipeline.build(registry)?;
             return Output::Stdout.write(|out| writeln!(out, "{pipeline}"));
         }
@@ -58,7 +52,8 @@ impl Options {
     /// Reads, optimises and writes the module.
     pub(super) fn transform(&self, registry: &Registry, plugins: &[Plugin]) -> Result<Module> {
         let pipeline = self.pipeline.build(registry)?;
-        let (start, timings, watchers) = (Instant::now(), Timings::default(), self.watch.watchers(registry, None)?);
+        let (start, timings, watchers) =
+            (Instant::now(), Timings::default(), self.watch.watchers(registry, &self.files, None)?);
         let (progress, chaos) = (Progress::default(), self.files.chaos());
         let mut runner = self.watch.runner(&watchers, &timings);
         runner.track(&progress);
@@ -103,10 +98,12 @@ impl Options {
     fn explain_if_all_is_skipped(&self, pipeline: &Pipeline, m: &Module) {
         let mut functions = m.defined_functions().peekable();
         let is_exempt = |id| m.attr_data(m.global(id).attributes()).has(AttrKind::OptimizeNone);
+        let skips_them =
+            |pass: &&Step| pass.level() != Level::Module && (pass.is_optimisation() || bare(pass.name()) == "inline");
         if self.pipeline.names_passes()
             && functions.peek().is_some()
             && functions.all(is_exempt)
-            && let Some(pass) = pipeline.function_optimisations().first()
+            && let Some(pass) = pipeline.passes().into_iter().find(skips_them).map(Step::name)
         {
             say(format_args!(
                 "planish: note: '{pass}' skips every function, as all are marked optnone; \

@@ -1,13 +1,31 @@
 //! The passes that a command may use: the program's own, and those of plugins.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use planish_pass::Registry;
 
+use super::output::Output;
 use super::spelling::split_flag;
 use crate::plugin::Plugin;
+
+/// The flags about passes that `opt` and `llc` share.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pipeline")]
+pub(super) struct PassOptions {
+    /// Load the passes of a plugin
+    #[arg(long, visible_alias = "load", value_name = "FILE")]
+    load_pass_plugin: Vec<PathBuf>,
+
+    /// List the passes, and stop
+    #[arg(long)]
+    pub print_passes: bool,
+
+    /// Spell out the pipeline, and stop
+    #[arg(long)]
+    pub print_pipeline_passes: bool,
+}
 
 pub(super) struct Passes {
     pub registry: Registry,
@@ -17,6 +35,17 @@ pub(super) struct Passes {
 impl Passes {
     pub(super) fn new(registry: Registry) -> Passes {
         Passes { registry, plugins: Vec::new() }
+    }
+
+    /// Prints all names.
+    pub(super) fn list(&self) -> Result<()> {
+        Output::Stdout.write(|out| self.registry.names().try_for_each(|name| writeln!(out, "{name}")))
+    }
+
+    /// The names of the passes that a pass crate or a plugin has added.
+    pub(super) fn own(&self) -> Vec<String> {
+        let built_in = crate::registry();
+        self.registry.names().filter(|name| !built_in.names().any(|known| known == *name)).map(String::from).collect()
     }
 
     /// Loads a plugin, unless it is loaded already.

@@ -10,7 +10,7 @@ use planish_pass::{ExtensionPoint, Pipeline, Registry, Step};
 pub(super) struct PipelineOptions {
     /// Run the standard pipeline of this level, as in -O2: 0, 1, 2, 3, s or z
     #[arg(hide_possible_values = true)]
-    #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z"], overrides_with = "level")]
+    #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z"])]
     level: Option<String>,
     /// Run these passes, as in 'sroa,function(instcombine),default<O2>'
     #[arg(short, long, value_name = "PIPELINE", conflicts_with_all = ["level", "pass"])]
@@ -82,7 +82,8 @@ impl<const IN_CODE_GENERATOR: bool> clap::Args for Extensions<IN_CODE_GENERATOR>
         command.args(Self::points().map(|point| {
             let help = format!("Add passes over a {} or less at this extension point", point.level());
             let flag = Arg::new(flag_of(point)).long(flag_of(point)).value_name("PIPELINE");
-            flag.action(ArgAction::Append).hide_short_help(true).help(help)
+            let aliases = (point == ExtensionPoint::EarlySimplification).then_some("passes-ep-early-simplification");
+            flag.visible_aliases(aliases).action(ArgAction::Append).hide_short_help(true).help(help)
         }))
     }
 

@@ -4,8 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 
 use anyhow::{Context, Result};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap_lex::OsStrExt;
-use planish_pass::Registry;
+use planish_pass::{PipelineError, Registry};
 
 /// Replaces each `@FILE` with the words of that file, which are split and quoted as in a shell.
 pub(super) fn expand_response_files(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
@@ -27,7 +28,8 @@ fn words_in(path: &OsStr) -> Result<impl Iterator<Item = OsString>> {
     Ok(words.into_iter().map(OsString::from_vec))
 }
 
-/// Gives long flags two dashes and short flags one, and turns a pass's name into `--pass=NAME`. Operands, and the values of flags, stay as they are.
+/// Gives long flags two dashes and short flags one, and turns a pass's name into `--pass=NAME`.
+/// Operands, and the values of flags, stay as they are.
 pub(super) fn normalise(
     command: &clap::Command,
     passes: &Registry,
@@ -50,6 +52,12 @@ pub(super) fn normalise(
             rewritten.push(format!("--pass={name}").into());
             continue;
         }
+        let is_switch = own.is_some_and(|flag| !flag.get_action().takes_values());
+        let value = match value.filter(|_| is_switch).and_then(truth) {
+            Some(false) => continue,
+            Some(true) => None,
+            None => value,
+        };
         let is_short = name.len() == 1 || name.len() == 2 && name.starts_with('O');
         let mut spelled = OsString::from(format!("{}{name}", if is_short { "-" } else { "--" }));
         // Joining a value to its flag lets the value start with a dash.
@@ -61,6 +69,28 @@ pub(super) fn normalise(
     }
     rewritten.extend(arguments);
     rewritten
+}
+
+/// What a switch is set to, as in `-verify-each=0`.
+fn truth(value: &OsStr) -> Option<bool> {
+    match value.to_str()?.to_ascii_lowercase().as_str() {
+        "1" | "true" => Some(true),
+        "0" | "false" => Some(false),
+        _ => None,
+    }
+}
+
+/// If an unknown flag is nearly the name of a pass, says so.
+pub(super) fn suggest_pass(mut error: clap::Error, passes: &Registry) -> clap::Error {
+    if error.kind() == ErrorKind::UnknownArgument
+        && let Some(ContextValue::String(flag)) = error.get(ContextKind::InvalidArg)
+        && let Err(PipelineError::UnknownPass { suggestion: Some(pass), .. }) =
+            passes.require(flag.trim_start_matches('-'))
+    {
+        error.remove(ContextKind::Suggested);
+        error.insert(ContextKind::SuggestedArg, ContextValue::String(format!("--{pass}")));
+    }
+    error
 }
 
 /// A flag's name without its dashes, and what follows its `=`.
@@ -90,6 +120,14 @@ mod tests {
     #[test]
     fn the_length_of_the_name_decides_the_dashes() {
         assert_eq!(normalised("opt -time-passes --S --O2 -Oz -threads=2"), "opt --time-passes -S -O2 -Oz --threads=2");
+    }
+
+    #[test]
+    fn a_switch_may_be_given_its_state() {
+        assert_eq!(
+            normalised("opt -S=1 -stats=false -verify-each=TRUE -threads=1"),
+            "opt -S --verify-each --threads=1"
+        );
     }
 
     #[test]

@@ -16,7 +16,7 @@ pub(super) struct TargetOptions {
     mcpu: Option<String>,
     /// Features to add to every function, as in +avx2,-fma
     #[arg(long, value_name = "FEATURES")]
-    mattr: Option<String>,
+    mattr: Vec<String>,
     /// Link what a module for NVPTX needs of NVIDIA's libdevice.10.bc
     #[arg(long, value_name = "FILE")]
     libdevice: Option<PathBuf>,
@@ -37,15 +37,16 @@ impl TargetOptions {
                 m.set_data_layout(DataLayout::parse(&planish_compat::layout_for(triple, ""))?);
             }
         }
-        if self.mcpu.is_none() && self.mattr.is_none() {
+        if self.mcpu.is_none() && self.mattr.is_empty() {
             return Ok(());
         }
+        let features = (!self.mattr.is_empty()).then(|| self.mattr.join(","));
         for id in m.globals().to_vec() {
             let Some(old) = m.global(id).function().filter(|_| !m.global(id).has_reserved_name()) else { continue };
             let stated = |key| m.string_attr(old.attributes, key).map(|value| m.text(value));
             let cpu = self.mcpu.clone().filter(|_| stated("target-cpu").is_none());
             let add_to = |more: &String| stated("target-features").map_or(more.clone(), |own| format!("{own},{more}"));
-            let added = [("target-cpu", cpu), ("target-features", self.mattr.as_ref().map(add_to))];
+            let added = [("target-cpu", cpu), ("target-features", features.as_ref().map(add_to))];
             let added =
                 added.into_iter().filter_map(|(key, value)| Some(Attr::String(m.symbol(key), m.symbol(value?))));
             let attributes = m.add_attrs(old.attributes, Position::Function, added);

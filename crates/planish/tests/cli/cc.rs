@@ -151,8 +151,7 @@ fn errors_of_the_back_end_have_their_place_in_the_source() {
 
 #[test]
 fn what_needs_a_pass_that_we_lack_goes_to_clang_with_a_line() {
-    for (flag, named) in
-        [("-fsanitize=thread", "-fsanitize=thread"), ("--coverage", "-coverage-notes-file"), ("-flto", "-flto")]
+    for (flag, named) in [("-fsanitize=thread", "-fsanitize=thread"), ("--coverage", "--coverage"), ("-flto", "-flto")]
     {
         let Outcome { code, stderr, .. } = outcome(
             &project(),
@@ -179,6 +178,7 @@ fn sanitizers_and_hooks_follow_their_flags() {
 
     for (flags, symbol) in [
         ("-fsanitize=address -fsanitize-address-outline-instrumentation", "__asan_store1"),
+        ("-fsanitize=address -mllvm -passes=sroa", "__asan_report_store1"),
         ("-O0 -fsanitize=fuzzer-no-link", "__sanitizer_cov_8bit_counters_init"),
         ("-fsanitize-coverage=trace-pc-guard", "__sanitizer_cov_trace_pc_guard"),
         ("-finstrument-functions", "__cyg_profile_func_enter"),
@@ -197,7 +197,10 @@ fn passes_of_ones_own_run_in_a_build() {
     let script = format!("'{}' cc -O2 {place} main.c twice.o; ./a.out", example("driver").display());
     assert_eq!(prints(&folder, &script), expected);
 
-    assert_eq!(outcome(&folder, &format!("'{}' cc -c twice.c", example("hello").display())).stderr, "hello, twice\n");
+    for flags in ["", "-mllvm -time-passes", "-mllvm -passes=sroa,hello"] {
+        let said = outcome(&folder, &format!("'{}' cc -c twice.c {flags}", example("hello").display())).stderr;
+        assert_eq!(said.matches("hello, twice\n").count(), 1, "{flags}");
+    }
     assert!(outcome(&folder, "cc -fpass-plugin=plugin.so -c twice.c").stderr.starts_with("planish: note: none of "));
     let said = outcome(&folder, "cc -fpass-plugin=plugin.so -fsanitize=memory -c twice.c").stderr;
     assert!(said.ends_with("and your own passes do not run\n"), "{said}");

@@ -102,6 +102,8 @@ fn a_pass_runs_others_and_may_fail() {
     assert!(said.contains("Running pass: weigh on main\n  Running pass: sroa on main\n"), "{said}");
     assert!(said.ends_with("remark: @main: weighs 4, and 4 once simplified\n"), "{said}");
     assert!(passes("opt -disable-output -passes=weigh -time-passes dice.ll").stderr.contains("sroa (nested)"));
+    let trace = passes("opt -disable-output -passes=weigh -time-trace -time-trace-file=- dice.ll").stdout;
+    assert!(String::from_utf8(trace).unwrap().contains(r#""name":"sroa""#));
 
     let failed = passes("opt -disable-output -passes=weigh<limit=3> dice.ll");
     let expected = "planish: error: pass 'weigh<limit=3>' failed on function @main: it weighs 4, which is over 3\n";
@@ -134,4 +136,11 @@ fn the_guide_shows_its_code_as_it_is() {
     let guide = include_str!("../../../../docs/writing-passes.md");
     assert!(guide.contains(include_str!("../../examples/hello.rs")));
     assert!(guide.contains(include_str!("../../templates/pass.rs")));
+}
+
+#[test]
+fn the_first_examples_stay_short() {
+    let lines_of_code = |text: &str| text.lines().filter(|line| !line.is_empty() && !line.starts_with("//")).count();
+    assert!(lines_of_code(include_str!("../../examples/hello.rs")) <= 10);
+    assert!(lines_of_code(include_str!("../../examples/passes/count_calls.rs")) <= 25);
 }

@@ -132,3 +132,20 @@ fn the_dialect_follows_the_input_unless_one_is_chosen() {
     let note = folder.says("opt 16.ll -o 16.bc", 0);
     assert_eq!(note, "planish: note: the input is from LLVM 16; the output needs LLVM 19 or later\n");
 }
+
+#[test]
+fn the_pipelines_that_llvm_prints_can_be_pasted() {
+    let folder = Folder::new().with("saxpy.ll", include_str!("../../../../examples/saxpy.ll"));
+    let run_pasted = |pipeline: &str, input| {
+        let flags = [&format!("-passes={pipeline}"), "-print-pipeline-passes", "-disable-output"];
+        let text = llvm("opt").args(flags).arg(folder.path(input)).run_text().unwrap();
+        folder.planish(&format!("opt -passes={text} {input}")).run().unwrap()
+    };
+    for kind in ["default", "lto-pre-link", "lto", "thinlto-pre-link", "thinlto"] {
+        for pipeline in ["O0", "O1", "O2", "O3", "Os", "Oz"].map(|level| format!("{kind}<{level}>")) {
+            let printed = interpret(run_pasted(&pipeline, "primes.ll")).unwrap().unwrap().stdout;
+            assert_eq!(printed, b"1229 primes, the largest is 9973\n", "{pipeline}");
+        }
+        verify(run_pasted(&format!("{kind}<O3>"), "saxpy.ll")).unwrap();
+    }
+}

@@ -152,6 +152,7 @@ fn a_misspelt_pass_or_flag_gets_a_suggestion() {
         "planish: error: unknown pass 'verfy'; did you mean 'verify'?\n"
     );
     assert!(folder.says("opt -S -time-pases small.ll", 2).contains("--time-passes"));
+    assert!(folder.says("opt -S -instcombin small.ll", 2).contains("similar argument exists: '--instcombine'"));
 }
 
 #[test]

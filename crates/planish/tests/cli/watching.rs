@@ -59,6 +59,18 @@ fn optimisations_can_be_switched_off() {
 }
 
 #[test]
+fn an_inliner_that_is_switched_off_still_inlines_what_it_must() {
+    let plain = TWO.replace("internal", "linkonce_odr");
+    let forced = plain.replace("(i32 %x)", "(i32 %x) alwaysinline");
+    let folder = Folder::new().with("two.ll", plain).with("forced.ll", forced);
+    for flag in ["-opt-disable=inline", "-opt-bisect-limit=0"] {
+        let still_calls =
+            |file| folder.planish(&format!("opt -O2 -S {flag} {file}")).run_text().unwrap().contains("call ");
+        assert_eq!(["two.ll", "forced.ll"].map(still_calls), [true, false], "{flag}");
+    }
+}
+
+#[test]
 fn remarks_and_counters_say_what_the_inliner_did() {
     assert_eq!(says("-passes=inline -pass-remarks=^inl"), "remark: @outer: 'inner' inlined into 'outer'\n");
     assert_eq!(says("-passes=inline -pass-remarks=licm -stats").trim(), "1 inline - calls inlined");
@@ -77,6 +89,8 @@ fn the_trace_has_each_run_of_a_pass() {
     let names: Vec<_> =
         trace["traceEvents"].as_array().unwrap().iter().map(|event| event["name"].as_str().unwrap()).collect();
     assert_eq!(names, ["sroa", "sroa", "globaldce"]);
+    folder.prints("opt two.ll -o two.bc -passes=sroa -time-trace -time-trace-granularity=60000000");
+    assert!(!folder.text_of("two.bc.time-trace").contains("sroa"));
 }
 
 #[test]
@@ -105,6 +119,14 @@ fn passes_may_be_flags_and_flags_may_be_in_a_file() {
 }
 
 #[test]
+fn flags_may_be_repeated_and_spelled_as_scripts_for_llvm_do() {
+    let flags = "-S -S -passes=dce -passes=default<O1> -mattr=+avx2 -mattr=+fma -verify-each=true -print-after-all=0 -passes-ep-early-simplification dce";
+    assert!(Folder::new().prints(&format!("opt small.ll {flags}")).contains("\"+avx2,+fma\""));
+    assert!(says("-passes=dce -debug-pass-manager=quiet -print-changed=cdiff").starts_with("Running pass: dce"));
+    assert!(!says("-O2 -stats").contains(" 0 "));
+}
+
+#[test]
 fn the_target_can_be_overridden() {
     let written = Folder::new().prints("opt small.ll -S -mtriple=aarch64-linux-gnu -mcpu=neoverse-n1 -mattr +sve");
     assert!(written.contains("target triple = \"aarch64-linux-gnu\"") && written.contains("target datalayout"));
@@ -115,6 +137,7 @@ fn the_target_can_be_overridden() {
 fn a_note_says_why_an_optimisation_skipped_everything() {
     let folder = Folder::new().with("o0.ll", "define void @f() noinline optnone { ret void }");
     assert!(folder.says("opt o0.ll -disable-output -mem2reg", 0).contains("'mem2reg' skips every function"));
+    assert!(folder.says("opt o0.ll -disable-output -passes=inline", 0).contains("'inline' skips every function"));
     assert_eq!(folder.planish("opt o0.ll -disable-output -O2").outcome().unwrap().stderr, "");
 }
 
@@ -130,7 +153,10 @@ fn graphs_are_printed_and_drawn_with_names_kept_as_text() {
     }"#;
     let folder = Folder::new().with("odd.ll", text);
     assert_eq!(
-        folder.says("opt odd.ll -disable-output -passes=print<domtree>,print<loops>,dot-cfg,dot-callgraph", 0),
+        folder.says(
+            "opt odd.ll -disable-output -passes=print<domtree>,function(print<loops>,dot-cfg,verify),dot-callgraph",
+            0
+        ),
         "@../a\\\"b:\n  spin is dominated by (entry)\n  done is dominated by spin\n@../a\\\"b:\n  loop at depth 1: spin\n"
     );
     assert!(folder.text_of("...ab-0.dot").contains("  block1 -> block1\n  block1 -> block2\n"));

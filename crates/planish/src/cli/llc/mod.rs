@@ -7,18 +7,19 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Command};
 use planish_codegen::Compilation;
 use planish_ir::Module;
-use planish_pass::Timings;
+use planish_pass::{Event, Observer, Outcome, PassResult, Timings};
 
 use self::edits::EditOptions;
 use self::target::TargetOptions;
 use super::files::{FileOptions, timed};
-use super::passes::Passes;
-use super::watch::WatchOptions;
+use super::passes::{PassOptions, Passes};
+use super::watch::{WatchOptions, lists};
 use crate::plugin::Plugin;
-use crate::{OptLevel, ptx};
+use crate::{OptLevel, VerifyEach, ptx};
 
 #[derive(Args)]
 #[group(id = "llc")]
@@ -27,19 +28,17 @@ pub(super) struct Options {
     #[arg(default_value = "-")]
     input: PathBuf,
     /// How hard to optimise; every level but 0 runs the same passes
-    #[arg(short = 'O', default_value = "2", value_parser = |level: &str| format!("O{level}").parse::<OptLevel>())]
-    #[arg(overrides_with = "level")]
+    #[arg(short = 'O', default_value = "2", hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["0", "1", "2", "3"]).try_map(|it| format!("O{it}").parse::<OptLevel>()))]
     level: OptLevel,
-    /// Load the passes of a plugin
-    #[arg(long, visible_alias = "load", value_name = "FILE")]
-    load_pass_plugin: Vec<PathBuf>,
-    /// Spell out the pipeline, and stop
-    #[arg(long)]
-    print_pipeline_passes: bool,
+
     #[command(flatten)]
     files: FileOptions,
     #[command(flatten)]
     target: TargetOptions,
+    #[command(flatten)]
+    passes: PassOptions,
+
     #[command(flatten)]
     edits: EditOptions,
     #[command(flatten)]
@@ -57,6 +56,9 @@ pub(super) fn flags(command: Command) -> Command {
 
 impl Options {
     pub(super) fn run(&self, passes: &Passes) -> Result<()> {
+        if self.passes.print_passes {
+            return passes.list();
+        }
         let (start, timings, registry) = (Instant::now(), Timings::default(), self.edits.registry(&passes.registry)?);
         let mut source = timed(&timings, "(fetch)", || self.files.fetch(&[&self.input]))?.remove(0);
         passes.plugins.iter().for_each(Plugin::match_threads);
@@ -64,13 +66,15 @@ impl Options {
         let options = self.target.apply(&mut module)?;
         let (compilation, elements) = ptx::plan(&module, self.level, options)?;
         let pipeline = registry.parse(&self.edits.up_to_stop(&elements)?.join(","))?;
-        if self.print_pipeline_passes {
+        if self.passes.print_pipeline_passes {
             return self.files.store_text(&format!("{pipeline}\n"), &timings);
         }
 
-        let watchers = self.watch.watchers(&registry, Some(&compilation))?;
+        let watchers = self.watch.watchers(&registry, &self.files, Some(&compilation))?;
+        let verifier = (registry.is_extended() && !self.files.disable_verify).then(|| VerifyAfter(passes.own()));
         watchers.iter().for_each(|watcher| watcher.begin(&module));
         let mut runner = self.watch.runner(&watchers, &timings);
+        verifier.iter().for_each(|verifier| runner.observe(verifier));
         passes.plugins.iter().for_each(|plugin| plugin.join(&compilation, &mut runner));
         let outcome = compilation.run(runner, &pipeline, &mut module);
         watchers.iter().try_for_each(|watcher| watcher.finish(&module))?;
@@ -79,6 +83,15 @@ impl Options {
         // Freeing the module would only delay the exit.
         std::mem::forget(module);
         Ok(())
+    }
+}
+
+/// Verifies what these passes leave. No verifier follows the last pass here, and invalid IR would give bad PTX.
+struct VerifyAfter(Vec<String>);
+
+impl Observer for VerifyAfter {
+    fn after_pass(&self, event: Event<'_>, outcome: Outcome) -> PassResult {
+        if lists(&self.0, event.pass) { VerifyEach.after_pass(event, outcome) } else { Ok(()) }
     }
 }
 

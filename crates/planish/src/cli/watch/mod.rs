@@ -16,6 +16,7 @@ use planish_codegen::Compilation;
 use planish_ir::Module;
 use planish_pass::{Observer, Registry, Runner, Timings, Unit};
 
+use super::files::FileOptions;
 use super::say;
 use crate::VerifyEach;
 
@@ -49,12 +50,8 @@ pub(super) struct WatchOptions {
     /// Print what the passes have counted
     #[arg(long)]
     stats: bool,
-    /// Write every run of a pass as a Chrome trace
-    #[arg(long, hide_short_help = true)]
-    time_trace: bool,
-    /// Where that trace goes
-    #[arg(long, value_name = "FILE", default_value = "planish.time-trace", hide_short_help = true)]
-    time_trace_file: PathBuf,
+    #[command(flatten)]
+    trace: trace::TraceOptions,
 }
 
 impl WatchOptions {
@@ -62,13 +59,14 @@ impl WatchOptions {
     pub(super) fn watchers<'w>(
         &'w self,
         registry: &Registry,
+        files: &FileOptions,
         compilation: Option<&'w Compilation>,
     ) -> Result<Vec<Box<dyn Watcher + 'w>>> {
         fn boxed<'a>(watcher: impl Watcher + 'a) -> Box<dyn Watcher + 'a> {
             Box::new(watcher)
         }
         let watchers = [
-            self.time_trace.then(|| boxed(trace::Trace::new(&self.time_trace_file))),
+            self.trace.watcher(&files.output).map(boxed),
             self.report.as_ref().map(|path| boxed(report::Report::new(path, &self.print.filter_print_funcs))),
             self.gate.watcher(registry)?.map(boxed),
             self.print.watcher(registry, compilation)?.map(boxed),
@@ -109,7 +107,7 @@ pub(super) fn bare(pass: &str) -> &str {
     pass.split('<').next().unwrap_or(pass)
 }
 
-fn lists(names: &[String], pass: &str) -> bool {
+pub(super) fn lists(names: &[String], pass: &str) -> bool {
     names.iter().any(|name| name == bare(pass))
 }
 

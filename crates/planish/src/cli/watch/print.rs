@@ -37,14 +37,15 @@ pub(super) struct PrintOptions {
     #[arg(long, hide_short_help = true)]
     print_module_scope: bool,
     /// Name each pass as it runs
-    #[arg(long, hide_short_help = true)]
-    debug_pass_manager: bool,
+    #[arg(long, value_name = "STYLE", num_args = 0..=1, require_equals = true, default_missing_value = "quiet")]
+    #[arg(value_parser = ["quiet", "verbose"], hide_possible_values = true, hide_short_help = true)]
+    debug_pass_manager: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Style {
     Quiet,
-    #[value(alias = "diff-quiet")]
+    #[value(aliases = ["diff-quiet", "cdiff", "cdiff-quiet"])]
     Diff,
 }
 
@@ -59,7 +60,7 @@ impl PrintOptions {
         let is_wanted = self.print_before_all
             || self.print_after_all
             || self.print_changed.is_some()
-            || self.debug_pass_manager
+            || self.debug_pass_manager.is_some()
             || named.next().is_some();
         Ok(is_wanted.then(|| Printer {
             options: self,
@@ -136,7 +137,7 @@ impl Observer for Printer<'_> {
     }
 
     fn before_pass(&self, event: Event<'_>) {
-        if self.options.debug_pass_manager {
+        if self.options.debug_pass_manager.is_some() {
             say(format_args!("{}Running pass: {} on {}", "  ".repeat(event.depth), event.pass, title(event.unit)));
         }
         if self.options.print_before_all || lists(&self.options.print_before, event.pass) {

@@ -17,7 +17,9 @@ pub(super) struct Counters(Mutex<BTreeMap<(String, String), u64>>);
 
 impl Observer for Counters {
     fn count(&self, pass: &str, counter: &str, amount: u64) {
-        *lock(&self.0).entry((bare(pass).to_owned(), counter.to_owned())).or_default() += amount;
+        if amount > 0 {
+            *lock(&self.0).entry((bare(pass).to_owned(), counter.to_owned())).or_default() += amount;
+        }
     }
 }
 
