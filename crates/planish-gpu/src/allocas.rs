@@ -5,7 +5,10 @@ use planish_ir::{Block, Body, CaptureParts, Dominators, Inst, Opcode};
 use planish_pass::FunctionContext;
 
 /// Hoists every alloca of a constant size, but for one that runs again while its earlier memory may still be used.
+///
+/// They go to the start of the entry, so that they stay in it when a later pass splits that.
 pub fn hoist_allocas(cx: &mut FunctionContext<'_>) {
+    cx.body.gather_allocas(cx.module);
     let body = &*cx.body;
     let is_fixed = |&inst: &Inst| {
         let operation = body.operation(inst);

@@ -118,6 +118,7 @@ pub struct Options {
     pub division: Option<Division>,
     /// Whether the square root of a `float` is correctly rounded. Otherwise it is but for the flag `afn`.
     pub exact_square_root: Option<bool>,
-    /// Whether a `seq_cst` `atomicrmw` is ordered even in CUDA code, where clang writes `atomicAdd` as one.
-    pub strict_atomics: bool,
+    /// Whether a `seq_cst` `atomicrmw` is ordered. Otherwise it is, but in CUDA code that shows no other use of the memory
+    /// model: clang writes the unordered `atomicAdd` as one.
+    pub strict_atomics: Option<bool>,
 }

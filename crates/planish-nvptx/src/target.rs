@@ -2,7 +2,7 @@
 
 use planish_analysis::FunctionView;
 use planish_codegen::{AssemblyPrinter, MachineFunction, Target};
-use planish_ir::{DataLayout, GlobalId, Inst, Linkage, Module, Opcode, Type, Value};
+use planish_ir::{Access, AtomicOrdering, DataLayout, GlobalId, Inst, Linkage, Module, Opcode, Operation, Type, Value};
 use planish_pass::{FunctionContext, PassError, PassResult};
 
 use crate::print::Printer;
@@ -40,7 +40,8 @@ impl Nvptx {
         let asked = stated("target-features").filter_map(|features| Version::of_features(&features).ok().flatten());
         let least_version = options.version.unwrap_or_else(|| asked.fold(first, Version::max));
         // Only clang's CUDA front end writes this flag.
-        let has_cuda_atomics = !options.strict_atomics && m.module_flag("nvvm-reflect-ftz").is_some();
+        let is_plain_cuda = || m.module_flag("nvvm-reflect-ftz").is_some() && !uses_the_memory_model(m);
+        let has_cuda_atomics = options.strict_atomics.map_or_else(is_plain_cuda, |is_strict| !is_strict);
         Ok(Nvptx { options, processor, least_version, has_cuda_atomics })
     }
 
@@ -130,6 +131,26 @@ impl Target for Nvptx {
     ) -> PassResult<Box<dyn AssemblyPrinter + 'a>> {
         Ok(Box::new(Printer::new(self, m, functions)?))
     }
+}
+
+/// Whether there is an atomic operation that none of CUDA's own functions gives. Clang writes `atomicAdd` just as it
+/// writes a sequentially consistent `__atomic_fetch_add`, so only its company can show that an ordering is meant.
+fn uses_the_memory_model(m: &Module) -> bool {
+    let is_foreign = |operation: Operation| match operation.opcode {
+        Opcode::Fence => true,
+        Opcode::Load | Opcode::Store => operation.access().ordering != AtomicOrdering::NotAtomic,
+        Opcode::CmpXchg => {
+            let Access { ordering, failure_ordering, weak, volatile, .. } = operation.access();
+            weak || volatile || [ordering, failure_ordering] != [AtomicOrdering::SeqCst; 2]
+        }
+        Opcode::AtomicRmw => {
+            let Access { ordering, volatile, .. } = operation.access();
+            volatile || ordering != AtomicOrdering::SeqCst || m.bit_size(operation.ty) > Some(64)
+        }
+        _ => false,
+    };
+    let mut bodies = m.defined_functions().filter_map(|id| m.body(id));
+    bodies.any(|body| body.all_insts().any(|inst| is_foreign(body.operation(inst))))
 }
 
 fn make_declaration(m: &mut Module, id: GlobalId) {

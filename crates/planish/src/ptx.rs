@@ -74,7 +74,7 @@ fn preparation(target: &Nvptx, level: OptLevel, m: &Module) -> String {
     let inline =
         if planish_gpu::awaits_inlining(m) { "always-inline, globaldce, instcombine, simplifycfg," } else { "" };
     match level {
-        OptLevel::O0 => format!("{reflect}, nvptx-lower-aggr-copies"),
+        OptLevel::O0 => format!("{reflect}, alloca-hoisting, nvptx-lower-aggr-copies"),
         _ => format!(
             "{reflect}, {inline} alloca-hoisting, sroa, nvptx-lower-args, nvptx-lower-aggr-copies, infer-address-spaces,
              nvptx-tag-invariant-loads, separate-const-offset-from-gep, load-store-vectorizer, nvptx-keep-loops-rolled"

@@ -29,12 +29,12 @@ pub struct Passes(Vec<String>);
 impl Passes {
     pub fn of(planish: &Path) -> Result<Passes> {
         let listing = Command::new(planish).args(["opt", "-print-passes"]).run_text()?;
-        // Bisection skips optimisations, and nothing that prints, instruments or lowers. Some inlining is mandatory.
+        // Bisection skips optimisations, and nothing that prints, instruments or lowers. These two are needed at times.
         let optimises = |name: &&str| {
             let (folder, mut planish) = (tempfile::tempdir(), Command::new(planish));
             planish.args(["opt", "-disable-output", "-opt-bisect-limit=0", "-passes", name]).input(PROBE);
             let outcome = folder.ok().and_then(|folder| planish.current_dir(&folder).outcome().ok());
-            name.ends_with("inline")
+            matches!(*name, "always-inline" | "alloca-hoisting")
                 || outcome.is_some_and(|it| it.code == Some(0) && it.stderr.contains("NOT running"))
         };
         let passes = Passes(listing.lines().filter(optimises).map(str::to_owned).collect());

@@ -1,7 +1,7 @@
 //! A function's own memory: its parameters, its allocas, and the buffers of variadic arguments.
 
 use planish_codegen::{GcRoot, Operand, Role, Slot};
-use planish_ir::{Align, Attr, AttrKind, Inst, Intrinsic, Opcode, Position, Symbol, Type, Value};
+use planish_ir::{Align, Attr, AttrKind, Block, Inst, Intrinsic, Opcode, Position, Symbol, Type, Value};
 use planish_pass::PassResult;
 
 use super::address::Place;
@@ -76,11 +76,11 @@ impl Selector<'_> {
         Place::at(Space::Local, op!(self, width, "add.u{width}", depot, Operand::Slot(slot)))
     }
 
-    /// One of a constant size has a slot in the frame, wherever it stands.
+    /// One of a constant size in the entry has a slot in the frame. `alloca-hoisting` has moved there all that can.
     pub(super) fn alloca(&mut self, inst: Inst) -> PassResult<Words> {
         let (allocation, count) = (self.body.operation(inst).allocation(), self.word(self.body.operand(inst, 0))?);
         let size = self.m.alloc_size(allocation.ty).ok_or_else(|| layout::unsupported_type(self.m, allocation.ty))?;
-        let Some(count) = count.as_constant() else {
+        let Some(count) = count.as_constant().filter(|_| self.block == Block::ENTRY) else {
             let place = self.allocate(count, size, allocation.align)?;
             return self.define_pointer(inst, place);
         };
@@ -97,7 +97,7 @@ impl Selector<'_> {
     }
 
     fn allocate(&mut self, count: Word, size: u64, align: Align) -> PassResult<Place> {
-        self.require("an alloca of no constant size", 70, 73)?;
+        self.require("an alloca that cannot be part of the frame", 70, 73)?;
         let (width, align) = (self.pointer_width(Space::Local), align.bytes().max(8));
         let count = self.resize(count, width, Fill::Zero);
         let bytes = self.arithmetic(Opcode::Mul, count, Word::constant(width, size));

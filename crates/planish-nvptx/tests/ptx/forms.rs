@@ -54,7 +54,21 @@ fn only_cuda_code_has_its_sequentially_consistent_updates_relaxed() {
     let is_ordered = |options, module| compile(options, module).contains("fence.sc.sys;\n\tatom.acq_rel.sys.add.u32");
     assert!(is_ordered(on("sm_90"), plain));
     assert!(!is_ordered(on("sm_90"), &cuda));
-    assert!(is_ordered(Options { strict_atomics: true, ..on("sm_90") }, &cuda));
+    assert!(is_ordered(Options { strict_atomics: Some(true), ..on("sm_90") }, &cuda));
+    for (company, asks_for_order) in [
+        ("load atomic i32, ptr %p acquire, align 4", true),
+        ("store atomic i32 0, ptr %p seq_cst, align 4", true),
+        ("fence seq_cst", true),
+        ("atomicrmw or ptr %p, i32 1 release", true),
+        ("atomicrmw volatile or ptr %p, i32 1 seq_cst", true),
+        ("cmpxchg weak ptr %p, i32 0, i32 1 seq_cst seq_cst", true),
+        ("cmpxchg ptr %p, i32 0, i32 1 seq_cst seq_cst", false),
+        ("load volatile i32, ptr %p", false),
+    ] {
+        let module = format!("{cuda}\ndefine void @g(ptr %p) {{ {company} ret void }}");
+        let ordered = |strict_atomics| compile(Options { strict_atomics, ..on("sm_90") }, &module).contains("sys.add");
+        assert_eq!([None, Some(false)].map(ordered), [asks_for_order, false], "{company}");
+    }
 }
 
 #[test]

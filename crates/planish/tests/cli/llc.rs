@@ -53,6 +53,31 @@ fn the_target_comes_from_the_flags_or_else_from_the_module() {
 }
 
 #[test]
+fn an_alloca_in_a_loop_gets_new_memory_only_if_the_old_may_be_in_use() {
+    let looping = "declare void @take(ptr PROMISE)
+        define void @f(ptr %p, i1 %again) {
+          atomicrmw nand ptr %p, i32 1 monotonic
+          %early = alloca i64
+          call void @take(ptr %early)
+          br label %top
+        top:
+          %node = alloca i64
+          call void @take(ptr %node)
+          br i1 %again, label %top, label %done
+        done:
+          ret void
+        }";
+    for (promise, growing) in [("", 1), ("captures(none)", 0)] {
+        for level in ["-O0", "-O2"] {
+            let ptx =
+                Folder::new().with("a.ll", looping.replace("PROMISE", promise)).prints(&format!("llc a.ll {level}"));
+            assert_eq!(ptx.matches("alloca.u64").count(), growing, "{level}: {ptx}");
+            assemble("sm_75", &ptx).unwrap();
+        }
+    }
+}
+
+#[test]
 fn a_failure_names_the_construct_and_leaves_no_file() {
     let folder = folder().with("bad.ll", KERNEL.replace("fdiv float %x, 3.0", "call float @llvm.asin.f32(float %x)"));
     let said = folder.says("llc bad.ll -o bad.ptx", 1);
@@ -79,6 +104,7 @@ fn passes_are_inserted_replaced_and_disabled_by_name() {
     let pipeline = folder().prints(&format!("llc k.ll -O0 {edits} -passes-ep-pre-emit=print -print-pipeline-passes"));
     assert!(pipeline.ends_with(",verify,function(isel,no-op-function,frame-layout),print,emit\n"), "{pipeline}");
     assert!(folder().says("llc k.ll -disable-pass=isel", 1).contains("@halve: it has no machine code"));
+    assert!(folder().prints("llc -print-passes").contains("\nisel\n"));
     assert!(folder().says("opt k.ll -S -passes=isel", 1).contains("only in the code generator"));
 }
 
@@ -103,6 +129,18 @@ fn a_plugin_has_a_module_pass_before_emission_and_a_closing_hook() {
     let mut early = Command::new(example("driver"));
     let early = early.args(["llc", "-passes-ep-pre-isel=register-counts"]).arg(folder.path("k.ll")).outcome().unwrap();
     assert!(early.stderr.contains("@halve has no machine code"), "{}", early.stderr);
+}
+
+#[test]
+fn a_pass_that_leaves_invalid_ir_is_named_and_nothing_is_written() {
+    let mut llc = Command::new(example("driver"));
+    let failed = llc.args(["llc", "-passes-ep-pre-isel=forget-argument"]).input(KERNEL).outcome().unwrap();
+    assert!(failed.stdout.is_empty() && failed.code == Some(1));
+    assert!(
+        failed.stderr.contains("'forget-argument' failed on function @halve: it left invalid IR"),
+        "{}",
+        failed.stderr
+    );
 }
 
 #[test]

@@ -41,9 +41,10 @@ pub(super) struct TargetOptions {
     #[arg(long, value_name = "0|1", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     #[arg(value_parser = BoolishValueParser::new(), hide_short_help = true)]
     nvptx_prec_sqrtf32: Option<bool>,
-    /// Order a seq_cst atomicrmw even in CUDA code, where clang writes atomicAdd and its kin as one
-    #[arg(long, hide_short_help = true)]
-    nvptx_strict_atomics: bool,
+    /// Whether a seq_cst atomicrmw is ordered [default: it is, but where it may be CUDA's atomicAdd or its kin]
+    #[arg(long, value_name = "0|1", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_short_help = true)]
+    nvptx_strict_atomics: Option<bool>,
 }
 
 fn contraction(name: &str) -> Contraction {
