@@ -173,7 +173,7 @@ impl Step {
     }
 
     /// A pass under another name, such as one that shows its parameters.
-    pub fn renamed(mut self, new: &str) -> Step {
+    pub(crate) fn renamed(mut self, new: &str) -> Step {
         match &mut self.0 {
             Action::Module(Named { name, .. }) | Action::CallGraph(Named { name, .. }) => *name = new.into(),
             Action::Function(Named { name, .. }) | Action::EveryLoop(Named { name, .. }) => *name = new.into(),

@@ -38,7 +38,7 @@ impl Registry {
         self.add(step);
     }
 
-    /// Adds a pass that `make` builds from its parameters.
+    /// Adds a pass that `make` builds from its parameters. They are added to its name, unless that shows some already.
     pub fn add_with(
         &mut self,
         name: &str,
@@ -78,7 +78,12 @@ impl Registry {
 
     /// Whether any pass has been added at an extension point, or beside another pass.
     pub fn is_extended(&self) -> bool {
-        !self.extensions.is_empty() || !self.neighbours.is_empty()
+        !self.extensions.is_empty() || self.has_neighbours()
+    }
+
+    /// Disabling a pass adds none.
+    fn has_neighbours(&self) -> bool {
+        self.neighbours.values().flatten().any(|steps| !steps.is_empty())
     }
 
     /// Has `pipeline`, given as text, run before the pass `name` wherever that is named.
@@ -131,7 +136,7 @@ impl Registry {
     /// Whether passes have been added at one of the points named, or beside some pass, which may be anywhere.
     pub(crate) fn is_extended_at(&self, points: &str) -> bool {
         let is_named = |point: &ExtensionPoint| points.split(';').any(|name| name.trim() == point.name());
-        !self.neighbours.is_empty() || self.extensions.keys().any(is_named)
+        self.has_neighbours() || self.extensions.keys().any(is_named)
     }
 
     pub(crate) fn parse_at(&self, text: &str, level: Level) -> Result<Vec<Step>, PipelineError> {
@@ -143,8 +148,10 @@ impl Registry {
         let refuse = |reason| PipelineError::Parameters { name: name.to_owned(), reason };
         let parameters = &mut Parameters::new(text);
         let steps = match (self.entries.get(name), name) {
-            (Some(Entry::Pass(make)), _) if text.is_empty() => vec![make(parameters).map_err(refuse)?],
-            (Some(Entry::Pass(make)), _) => vec![make(parameters).map_err(refuse)?.renamed(&format!("{name}<{text}>"))],
+            (Some(Entry::Pass(make)), _) => match make(parameters).map_err(refuse)? {
+                step if text.is_empty() || step.name().contains('<') => vec![step],
+                step => vec![step.renamed(&format!("{name}<{text}>"))],
+            },
             (Some(Entry::Text(make)), _) => crate::text::parse(self, &make(parameters).map_err(refuse)?, depth + 1)?,
             (None, "extensions") => {
                 let point = ExtensionPoint::ALL.iter().find(|point| parameters.switch(point.name()).is_some());

@@ -177,7 +177,8 @@ const ABSENT: &str = "
 
 /// The built-in passes, and the standard pipelines as `default<O2>` and so on.
 ///
-/// LLVM's parameters for its passes tune its own implementations. They are accepted so that its pipelines can be pasted.
+/// LLVM's parameters for its passes tune its own implementations. They are accepted so that its pipelines can be
+/// pasted.
 pub fn registry() -> Registry {
     let mut registry = Registry::default();
     for step in passes() {
@@ -192,11 +193,7 @@ pub fn registry() -> Registry {
         Ok(function("simplifycfg", move |cx| cfg::clean_up(cx, options)))
     });
     add_loop_passes(&mut registry);
-    registry.add_with("inline", |parameters| {
-        let threshold = parameters.value("threshold")?.unwrap_or(Inliner::DEFAULT_THRESHOLD);
-        let threshold = Some(threshold).filter(|_| parameters.switch("only-mandatory") != Some(true));
-        Ok(Step::call_graph("inline", Inliner { threshold }))
-    });
+    add_inliner(&mut registry, None);
     registry.add_with("nvvm-reflect", |parameters| {
         let reflect = planish_gpu::Reflect::from_parameters(parameters)?;
         Ok(Step::module("nvvm-reflect", move |cx: &mut ModuleContext<'_>| reflect.run(cx)).movable())
@@ -238,6 +235,20 @@ fn add_module_passes(registry: &mut Registry) {
         }))
     });
     add_internalize(registry, Vec::new());
+}
+
+/// Adds `inline`. A `forced` threshold overrides the parameter, and shows in the name.
+pub(crate) fn add_inliner(registry: &mut Registry, forced: Option<i32>) {
+    registry.add_with("inline", move |parameters| {
+        let asked = parameters.value("threshold")?.unwrap_or(Inliner::DEFAULT_THRESHOLD);
+        Ok(match forced {
+            _ if parameters.switch("only-mandatory") == Some(true) => {
+                Step::call_graph("inline", Inliner { threshold: None })
+            }
+            Some(cost) => Step::call_graph(&format!("inline<threshold={cost}>"), Inliner { threshold: forced }),
+            None => Step::call_graph("inline", Inliner { threshold: Some(asked) }),
+        })
+    });
 }
 
 /// Adds `internalize`, which keeps visible the names that these patterns or its `preserve-gv` parameters match.

@@ -70,10 +70,11 @@ fn passes_are_inserted_replaced_and_disabled_by_name() {
     for name in ["a", "b", "c", "new"] {
         registry.add(Step::function(name, |_: &mut FunctionContext<'_>| Ok(())));
     }
+    registry.disable("c").unwrap();
+    assert!(!registry.is_extended());
     registry.insert_before("a", "new").unwrap();
     registry.insert_after("a", "whole").unwrap();
     registry.replace("b", "new,b").unwrap();
-    registry.disable("c").unwrap();
     assert_eq!(registry.parse("a,b,c").unwrap().to_string(), "function(new,a),whole,function(new,b)");
     assert_eq!(registry.disable("hole").unwrap_err().to_string(), "unknown pass 'hole'; did you mean 'whole'?");
 }

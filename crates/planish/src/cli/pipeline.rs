@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use planish_ipo::Inliner;
-use planish_pass::{ExtensionPoint, Pipeline, Registry, Step};
+
+use planish_pass::{ExtensionPoint, Pipeline, Registry};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Pipeline")]
@@ -31,11 +31,8 @@ pub(super) struct PipelineOptions {
 impl PipelineOptions {
     pub(super) fn build(&self, registry: &Registry) -> Result<Pipeline> {
         let mut registry = registry.clone();
-        if let threshold @ Some(_) = self.inline_threshold {
-            registry.add_with("inline", move |parameters| {
-                parameters.rest();
-                Ok(Step::call_graph("inline", Inliner { threshold }))
-            });
+        if self.inline_threshold.is_some() {
+            crate::registry::add_inliner(&mut registry, self.inline_threshold);
         }
         if !self.internalize_public_api_list.is_empty() {
             crate::registry::add_internalize(&mut registry, self.internalize_public_api_list.clone());

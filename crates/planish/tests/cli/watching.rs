@@ -75,6 +75,8 @@ fn remarks_and_counters_say_what_the_inliner_did() {
     assert_eq!(says("-passes=inline -pass-remarks=^inl"), "remark: @outer: 'inner' inlined into 'outer'\n");
     assert_eq!(says("-passes=inline -pass-remarks=licm -stats").trim(), "1 inline - calls inlined");
     assert!(says("-passes=inline -inline-threshold=-20000 -pass-remarks-missed=.").contains("not inlined"));
+    let pipeline = Folder::new().prints("opt -O2 -inline-threshold=7 -print-pipeline-passes");
+    assert!(pipeline.contains("inline<threshold=7>") && !pipeline.contains("225"), "{pipeline}");
 
     let folder = Folder::new().with("two.ll", TWO);
     folder.prints("opt two.ll -disable-output -passes=inline -pass-remarks-output=remarks.yaml");
