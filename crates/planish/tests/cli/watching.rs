@@ -29,6 +29,14 @@ fn printing_follows_the_named_passes_and_functions() {
 }
 
 #[test]
+fn a_name_that_matches_no_run_of_a_pass_gets_a_note() {
+    for flag in ["-print-before", "-print-after", "-opt-disable"] {
+        let said = says(&format!("-O2 {flag}=sroa,dse,sroa"));
+        assert!(said.contains(&format!("note: {flag}=dse has had no effect")) && !said.contains("=sroa"), "{said}");
+    }
+}
+
+#[test]
 fn only_changes_are_shown_as_differences() {
     let shown = says("-passes=sroa,instcombine -print-changed=diff");
     assert_eq!(shown.matches("IR Dump").count(), 1);

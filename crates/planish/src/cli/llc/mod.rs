@@ -17,7 +17,7 @@ use self::edits::EditOptions;
 use self::target::TargetOptions;
 use super::files::{FileOptions, timed};
 use super::passes::{PassOptions, Passes};
-use super::watch::{WatchOptions, lists};
+use super::watch::{WatchOptions, bare};
 use crate::plugin::Plugin;
 use crate::{OptLevel, VerifyEach, ptx};
 
@@ -91,7 +91,8 @@ struct VerifyAfter(Vec<String>);
 
 impl Observer for VerifyAfter {
     fn after_pass(&self, event: Event<'_>, outcome: Outcome) -> PassResult {
-        if lists(&self.0, event.pass) { VerifyEach.after_pass(event, outcome) } else { Ok(()) }
+        let is_listed = self.0.iter().any(|name| name == bare(event.pass));
+        if is_listed { VerifyEach.after_pass(event, outcome) } else { Ok(()) }
     }
 }
 

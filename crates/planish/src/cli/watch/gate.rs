@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use anyhow::Result;
+use planish_ir::Module;
 use planish_pass::{Event, Observer, Registry};
 
-use super::{Watcher, lists, title};
+use super::names::PassNames;
+use super::{Watcher, title};
 use crate::cli::say;
 
 #[derive(clap::Args)]
@@ -20,27 +22,33 @@ pub(super) struct GateOptions {
 
 impl GateOptions {
     pub(super) fn watcher(&self, registry: &Registry) -> Result<Option<Gate<'_>>> {
-        self.opt_disable.iter().try_for_each(|name| registry.require(name))?;
-        let is_wanted = self.opt_bisect_limit.is_some() || !self.opt_disable.is_empty();
-        Ok(is_wanted.then(|| Gate { options: self, runs: AtomicI64::new(0) }))
+        let (limit, disabled) = (self.opt_bisect_limit, PassNames::new(&self.opt_disable, registry)?);
+        let is_wanted = limit.is_some() || !disabled.is_empty();
+        Ok(is_wanted.then(|| Gate { limit, disabled, runs: AtomicI64::new(0) }))
     }
 }
 
 pub(super) struct Gate<'a> {
-    options: &'a GateOptions,
+    limit: Option<i64>,
+    disabled: PassNames<'a>,
     runs: AtomicI64,
 }
 
-impl Watcher for Gate<'_> {}
+impl Watcher for Gate<'_> {
+    fn finish(&self, _: &Module) -> Result<()> {
+        self.disabled.note_the_unmatched("-opt-disable");
+        Ok(())
+    }
+}
 
 impl Observer for Gate<'_> {
     fn needs_order(&self) -> bool {
-        self.options.opt_bisect_limit.is_some()
+        self.limit.is_some()
     }
 
     fn allows(&self, event: Event<'_>) -> bool {
-        !lists(&self.options.opt_disable, event.pass)
-            && self.options.opt_bisect_limit.is_none_or(|limit| {
+        !self.disabled.matches(event.pass)
+            && self.limit.is_none_or(|limit| {
                 let number = self.runs.fetch_add(1, Ordering::Relaxed) + 1;
                 let runs = limit < 0 || number <= limit;
                 let verb = if runs { "running" } else { "NOT running" };

@@ -1,6 +1,7 @@
 //! The flags that show or limit what passes do, each served by an observer.
 
 mod gate;
+mod names;
 mod print;
 mod remarks;
 mod report;
@@ -105,10 +106,6 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// A pass's name without its parameters.
 pub(super) fn bare(pass: &str) -> &str {
     pass.split('<').next().unwrap_or(pass)
-}
-
-pub(super) fn lists(names: &[String], pass: &str) -> bool {
-    names.iter().any(|name| name == bare(pass))
 }
 
 fn title(unit: Unit<'_>) -> String {

@@ -9,7 +9,8 @@ use planish_ir::{Body, GlobalId, Module};
 use planish_pass::{Event, Observer, Outcome, PassResult, Registry, Unit};
 use planish_text::{function_to_string, module_to_string, module_with_bodies_to_string};
 
-use super::{Watcher, lists, lock, title};
+use super::names::PassNames;
+use super::{Watcher, lock, title};
 use crate::cli::say;
 
 #[derive(clap::Args)]
@@ -55,15 +56,17 @@ impl PrintOptions {
         registry: &Registry,
         compilation: Option<&'a Compilation>,
     ) -> Result<Option<Printer<'a>>> {
-        let mut named = self.print_before.iter().chain(&self.print_after);
-        named.clone().try_for_each(|name| registry.require(name))?;
+        let named_before = PassNames::new(&self.print_before, registry)?;
+        let named_after = PassNames::new(&self.print_after, registry)?;
         let is_wanted = self.print_before_all
             || self.print_after_all
             || self.print_changed.is_some()
             || self.debug_pass_manager.is_some()
-            || named.next().is_some();
+            || !(named_before.is_empty() && named_after.is_empty());
         Ok(is_wanted.then(|| Printer {
             options: self,
+            named_before,
+            named_after,
             compilation,
             before: Mutex::default(),
             bodies: Mutex::default(),
@@ -73,6 +76,8 @@ impl PrintOptions {
 
 pub(super) struct Printer<'a> {
     options: &'a PrintOptions,
+    named_before: PassNames<'a>,
+    named_after: PassNames<'a>,
     compilation: Option<&'a Compilation>,
     /// The text as each of the running passes found it.
     before: Mutex<Vec<Option<String>>>,
@@ -123,7 +128,13 @@ fn dump(when: &str, event: Event<'_>, text: Option<String>) {
     }
 }
 
-impl Watcher for Printer<'_> {}
+impl Watcher for Printer<'_> {
+    fn finish(&self, _: &Module) -> Result<()> {
+        self.named_before.note_the_unmatched("-print-before");
+        self.named_after.note_the_unmatched("-print-after");
+        Ok(())
+    }
+}
 
 impl Observer for Printer<'_> {
     fn needs_order(&self) -> bool {
@@ -140,7 +151,7 @@ impl Observer for Printer<'_> {
         if self.options.debug_pass_manager.is_some() {
             say(format_args!("{}Running pass: {} on {}", "  ".repeat(event.depth), event.pass, title(event.unit)));
         }
-        if self.options.print_before_all || lists(&self.options.print_before, event.pass) {
+        if self.named_before.matches(event.pass) || self.options.print_before_all {
             dump("Before", event, self.text(event.unit));
         }
         if self.options.print_changed.is_some() {
@@ -156,7 +167,7 @@ impl Observer for Printer<'_> {
         {
             lock(&self.bodies).insert(id, body.clone());
         }
-        if self.options.print_after_all || lists(&self.options.print_after, event.pass) {
+        if self.named_after.matches(event.pass) || self.options.print_after_all {
             dump("After", event, self.text(event.unit));
         }
         // The outcome tells only of the IR, not of machine code.
