@@ -22,7 +22,8 @@ pub(crate) fn hash_of(value: impl Hash) -> u64 {
 
 pub(crate) struct Interner<T> {
     values: SharedVec<T>,
-    shards: Box<[Shard; SHARDS]>,
+    /// Each is made when first needed, as a small module would spend more on these than on its contents.
+    shards: Box<[OnceLock<Box<Shard>>; SHARDS]>,
 }
 
 /// An open-addressed table whose slots hold half a hash and an id plus one. Outgrown tables stay, because readers
@@ -60,13 +61,13 @@ impl<T> Interner<T> {
         self.values.settle();
     }
 
-    fn shard(&self, hash: u64) -> &Shard {
+    fn shard(&self, hash: u64) -> &OnceLock<Box<Shard>> {
         &self.shards[(hash >> 32) as usize % SHARDS]
     }
 
     #[inline]
     pub fn find(&self, hash: u64, is_wanted: impl Fn(&T) -> bool) -> Option<u32> {
-        let shard = self.shard(hash);
+        let shard = self.shard(hash).get()?;
         let table = shard.tables[shard.generation.load(Acquire)].get()?;
         let mut index = hash as usize;
         loop {
@@ -96,7 +97,7 @@ impl<T> Interner<T> {
 
     #[cold]
     pub fn insert(&self, hash: u64, value: T, same: impl Fn(&T, &T) -> bool) -> u32 {
-        let shard = self.shard(hash);
+        let shard = self.shard(hash).get_or_init(Box::default);
         let mut len = shard.len.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(id) = self.find(hash, |known| same(known, &value)) {
             return id;

@@ -106,7 +106,7 @@ impl Module {
     }
 
     /// Makes what has been interned or added so far quicker to look up.
-    pub(crate) fn settle_tables(&mut self) {
+    pub fn settle_tables(&mut self) {
         self.globals.settle();
         self.symbols.settle();
         self.types.settle();

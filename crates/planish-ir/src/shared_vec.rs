@@ -4,12 +4,12 @@
 /// the vector to itself, [`SharedVec::settle`] moves what has been appended into a plain one.
 pub(crate) struct SharedVec<T> {
     settled: Vec<T>,
-    recent: boxcar::Vec<T>,
+    recent: Box<boxcar::Vec<T>>,
 }
 
 impl<T> Default for SharedVec<T> {
     fn default() -> Self {
-        SharedVec { settled: Vec::new(), recent: boxcar::Vec::new() }
+        SharedVec { settled: Vec::new(), recent: Box::default() }
     }
 }
 
@@ -42,7 +42,7 @@ impl<T> SharedVec<T> {
     pub fn settle(&mut self) -> &mut [T] {
         if !self.recent.is_empty() {
             self.settled.reserve(self.recent.count());
-            self.settled.extend(std::mem::take(&mut self.recent));
+            self.settled.extend(std::mem::take(&mut *self.recent));
         }
         &mut self.settled
     }

@@ -120,6 +120,7 @@ fn read_module(
     ensure(definitions.len() == contents.functions.len(), "the defined functions and the bodies differ in number")?;
     let segments =
         metadata::load(&mut m, &mut tables, &Vec::from_iter(contents.all(block::METADATA)), &contents.functions)?;
+    m.settle_tables();
     let bodies = definitions.iter().zip(contents.functions).zip(segments);
     let unread = bodies.map(|((definition, block), segment)| Unread { definition, block, segment }).collect();
     match needed {

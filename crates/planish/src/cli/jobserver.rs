@@ -39,11 +39,23 @@ impl Jobserver {
 
 #[cfg(test)]
 mod tests {
+    use std::env;
+    use std::process::Command;
+
     use super::*;
+
+    const IS_CHILD: &str = "PLANISH_TEST_HAS_JOBSERVER";
 
     #[test]
     fn only_free_tokens_are_taken_and_they_are_given_back() {
-        let jobserver = Jobserver::Connected(Client::new(3).unwrap());
+        // Only an inherited jobserver can be asked without waiting, so the test runs itself under one.
+        if env::var_os(IS_CHILD).is_none() {
+            let (make, mut child) = (Client::new(3).unwrap(), Command::new(env::current_exe().unwrap()));
+            make.configure(child.arg("only_free_tokens").env(IS_CHILD, "1"));
+            let report = String::from_utf8(child.output().unwrap().stdout).unwrap();
+            return assert!(report.contains("ok. 1 passed"), "{report}");
+        }
+        let jobserver = Jobserver::inherited();
         let (first, second) = (jobserver.threads(3), jobserver.threads(8));
         assert_eq!((first.0, second.0, jobserver.threads(8).0), (3, 2, 1));
         drop((first, second));

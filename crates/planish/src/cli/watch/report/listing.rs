@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use planish_ir::{Body, Dominators, EntityRef, GlobalId, Inst, Module, SecondaryMap, Symbol, Type};
 use planish_text::function_to_string;
-use regex_lite::Regex;
+
+use super::tokens::{Token, tokens};
 
 pub(super) struct Listing {
     pub text: String,
@@ -16,29 +17,30 @@ pub(super) struct Listing {
 }
 
 impl Listing {
+    pub fn new(m: &Module, id: GlobalId, body: &Body) -> Listing {
+        let mut body = body.clone();
+        body.strip_debug_info();
+        let code = function_to_string(m, id, Some(&body));
+        name_by_id(m, &mut body);
+        let text = without_noise(&function_to_string(m, id, Some(&body)));
+        Listing { blocks: graph(&body, &text), instructions: body.live_inst_count(), text, code }
+    }
+
     pub fn has_same_code_as(&self, other: &Listing) -> bool {
         self.code == other.code
     }
 }
 
-pub(super) struct Lister {
-    /// A string, to be kept, or else what is dropped: the number of a node or of a group, or a list of predecessors.
-    noise: Regex,
-}
-
-impl Lister {
-    pub fn new() -> Lister {
-        Lister { noise: Regex::new(r#"("[^"]*")| [!#]\d+| +; preds = .*"#).expect("the pattern is valid") }
+/// Drops the numbers of nodes and of groups, and the lists of predecessors.
+fn without_noise(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    for (token, piece) in tokens(text) {
+        match token {
+            Token::Reference | Token::Predecessors => kept.truncate(kept.trim_end_matches(' ').len()),
+            _ => kept += piece,
+        }
     }
-
-    pub fn list(&self, m: &Module, id: GlobalId, body: &Body) -> Listing {
-        let mut body = body.clone();
-        body.strip_debug_info();
-        let code = function_to_string(m, id, Some(&body));
-        name_by_id(m, &mut body);
-        let text = self.noise.replace_all(&function_to_string(m, id, Some(&body)), "$1").into_owned();
-        Listing { blocks: graph(&body, &text), instructions: body.live_inst_count(), text, code }
-    }
+    kept
 }
 
 /// The label that a line of a function defines.

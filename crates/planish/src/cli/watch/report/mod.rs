@@ -3,6 +3,7 @@
 mod graph;
 mod listing;
 mod page;
+mod tokens;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -13,7 +14,7 @@ use anyhow::Result;
 use planish_ir::{GlobalId, Module};
 use planish_pass::{Event, Observer, Outcome, PassResult, Unit};
 
-use self::listing::{Lister, Listing};
+use self::listing::Listing;
 use super::{Watcher, lock};
 use crate::cli::output::Output;
 
@@ -46,7 +47,6 @@ struct History {
 pub(super) struct Report<'a> {
     path: &'a Path,
     named: &'a [String],
-    lister: Lister,
     /// Each function of the input with its size.
     sizes_at_start: OnceLock<Vec<(GlobalId, usize)>>,
     followed_by_default: OnceLock<Vec<GlobalId>>,
@@ -70,8 +70,7 @@ fn size_of_unit(unit: Unit<'_>) -> (Option<GlobalId>, i64) {
 impl<'a> Report<'a> {
     pub(super) fn new(path: &'a Path, named: &'a [String]) -> Report<'a> {
         let (sizes_at_start, followed_by_default, sizes_found, totals, histories) = Default::default();
-        let lister = Lister::new();
-        Report { path, named, lister, sizes_at_start, followed_by_default, sizes_found, totals, histories }
+        Report { path, named, sizes_at_start, followed_by_default, sizes_found, totals, histories }
     }
 
     fn follows(&self, m: &Module, id: GlobalId) -> bool {
@@ -83,7 +82,7 @@ impl<'a> Report<'a> {
     fn inspect(&self, unit: Unit<'_>, pass: &dyn Fn() -> String) {
         match unit {
             Unit::Function { module, id, body } if self.follows(module, id) => {
-                self.record(id, self.lister.list(module, id, body), pass)
+                self.record(id, Listing::new(module, id, body), pass)
             }
             Unit::Function { .. } => {}
             Unit::Module(module) => {
@@ -107,7 +106,10 @@ impl Observer for Report<'_> {
     fn before_pass(&self, event: Event<'_>) {
         let (key, size) = size_of_unit(event.unit);
         lock(&self.sizes_found).entry(key).or_default().push(size);
-        self.inspect(event.unit, &|| format!("before {}", event.pass));
+        // Only a pass that runs others can have made a change that has not been seen.
+        if event.depth > 0 {
+            self.inspect(event.unit, &|| format!("before {}", event.pass));
+        }
     }
 
     fn after_pass(&self, event: Event<'_>, outcome: Outcome) -> PassResult {

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use planish_ir::{GlobalId, Module};
-use regex_lite::Regex;
+use rustc_hash::FxHashMap;
 use similar::{Algorithm, ChangeTag, TextDiff};
 
 use super::graph::{BOX_HEIGHT, Layout, Route};
 use super::listing::{Listing, label_of};
+use super::tokens::{Token, tokens};
 use super::{History, Report, Totals, sizes};
 use crate::cli::watch::lock;
 
@@ -27,7 +28,21 @@ const LABEL_CHARACTERS: usize = 18;
 const CHARACTER_WIDTH: f32 = 7.3;
 
 fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    let mut html = String::new();
+    push_escaped(&mut html, text);
+    html
+}
+
+fn push_escaped(html: &mut String, text: &str) {
+    for character in text.chars() {
+        match character {
+            '&' => *html += "&amp;",
+            '<' => *html += "&lt;",
+            '>' => *html += "&gt;",
+            '"' => *html += "&quot;",
+            _ => html.push(character),
+        }
+    }
 }
 
 fn open(is_open: bool) -> &'static str {
@@ -44,7 +59,7 @@ pub(super) fn render(report: &Report<'_>, m: &Module) -> String {
     let mut followed: Vec<_> = histories.iter().map(|(&id, history)| (m.name_of(id), id, history)).collect();
     followed.sort_by(|a, b| (a.0 != "main", &a.0).cmp(&(b.0 != "main", &b.0)));
 
-    let mut page = Page::new();
+    let mut page = Page::default();
     for (position, (name, id, history)) in followed.iter().enumerate() {
         let limit = page.html.len() + PAGE_BYTES / followed.len();
         page.history(name, history, end.contains_key(id), position == 0, limit);
@@ -94,20 +109,14 @@ fn function_rows(m: &Module, start: &[(GlobalId, usize)], end: &HashMap<GlobalId
     functions.into_iter().take(FUNCTIONS_LISTED).map(row).collect()
 }
 
+#[derive(Default)]
 struct Page {
     html: String,
-    /// The number of each name that can be clicked.
-    names: HashMap<String, usize>,
-    /// A name, or a string in which nothing is one.
-    token: Regex,
+    /// The tag that opens a link to each name that can be clicked. They are numbered from zero.
+    names: FxHashMap<String, String>,
 }
 
 impl Page {
-    fn new() -> Page {
-        let token = Regex::new(r#"[%@]?"[^"]*"|[%@][-\w.$]+"#).expect("the pattern is valid");
-        Page { html: String::new(), names: HashMap::new(), token }
-    }
-
     /// Steps that would take the page past `limit` bytes are only named.
     fn history(&mut self, name: &str, history: &History, is_kept: bool, is_open: bool, limit: usize) {
         let History { first, latest, changes } = history;
@@ -149,8 +158,9 @@ impl Page {
         };
         self.html += "<pre>";
         for (tag, line) in lines.iter().take(LINES_PER_STEP) {
-            let line = self.line(line);
-            self.html += &format!("<{tag}>{line}\n</{tag}>");
+            self.html.extend(["<", tag, ">"]);
+            self.line(line);
+            self.html.extend(["\n</", tag, ">"]);
         }
         if lines.len() > LINES_PER_STEP {
             self.html += &format!("<em>{} more lines; -print-changed shows all</em>", lines.len() - LINES_PER_STEP);
@@ -158,23 +168,26 @@ impl Page {
         self.html += "</pre>";
     }
 
-    fn line(&mut self, line: &str) -> String {
+    fn line(&mut self, line: &str) {
         if let Some(label) = label_of(line) {
-            return self.link(&format!("%{label}"), &escape(label)) + ":";
+            self.open_link(&format!("%{label}"));
+            push_escaped(&mut self.html, label);
+            return self.html += "</a>:";
         }
-        let names = self.token.find_iter(line).filter(|token| !token.as_str().starts_with('"'));
-        let (mut html, mut done) = (String::new(), 0);
-        for name in names.collect::<Vec<_>>() {
-            html += &(escape(&line[done..name.start()]) + &self.link(name.as_str(), &escape(name.as_str())));
-            done = name.end();
+        for (token, piece) in tokens(line) {
+            if token == Token::Name {
+                self.open_link(piece);
+            }
+            push_escaped(&mut self.html, piece);
+            self.html += if token == Token::Name { "</a>" } else { "" };
         }
-        html + &escape(&line[done..])
     }
 
-    fn link(&mut self, name: &str, html: &str) -> String {
-        let next = self.names.len();
-        let number = *self.names.entry(name.to_owned()).or_insert(next);
-        format!("<a href=#n{number} class=n{number}>{html}</a>")
+    fn open_link(&mut self, name: &str) {
+        if !self.names.contains_key(name) {
+            self.names.insert(name.to_owned(), format!("<a href=#n{0} class=n{0}>", self.names.len()));
+        }
+        self.html += &self.names[name];
     }
 
     fn graph(&mut self, listing: &Listing) {
@@ -192,8 +205,8 @@ impl Page {
             let shown = escape(&label.chars().take(LABEL_CHARACTERS).collect::<String>());
             let shape = format!("<rect x={:.0} y={y} width={width:.0} height={BOX_HEIGHT} rx=4 />", x - width / 2.0);
             let block = format!("<title>{}</title>{shape}<text x={x:.0} y={}>{shown}</text>", escape(label), y + 15.0);
-            let block = self.link(&format!("%{label}"), &block);
-            self.html += &block;
+            self.open_link(&format!("%{label}"));
+            self.html.extend([&block, "</a>"]);
         }
         self.html += "</svg></figure>";
     }
