@@ -213,9 +213,10 @@ impl EscapeCache {
             return escapes.granted;
         }
         let block = f.body.block_of(inst);
-        let is_no_later = |&(site, home): &(Inst, Block)| {
-            let is_still_there = f.body.is_live(site) && f.body.block_of(site) == home;
-            home == block && !(is_still_there && f.body.comes_before(inst, site))
+        // A site that has been moved, as out of a loop, may now lead to blocks that were not searched.
+        let is_no_later = |&(site, home): &(Inst, Block)| match f.body.is_live(site) {
+            true => f.body.block_of(site) != home || (home == block && !f.body.comes_before(inst, site)),
+            false => home == block,
         };
         if escapes.sites.iter().any(is_no_later) {
             return escapes.granted;

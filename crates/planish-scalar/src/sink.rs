@@ -1,5 +1,6 @@
 //! Sinking: a value that only one path needs is computed on that path.
 
+use planish_analysis::FunctionView;
 use planish_ir::{Block, Body, Dominators, Effects, Inst, Module, Opcode};
 use planish_pass::FunctionContext;
 
@@ -15,14 +16,15 @@ pub fn sink(cx: &mut FunctionContext<'_>) {
         return;
     }
     let tree = cx.analysis::<Dominators>();
+    let keeps_calls = FunctionView::new(cx.module, cx.id, cx.body).may_change_thread();
     for &block in tree.reverse_postorder().iter().rev() {
         if cx.body.successors(block).len() > 1 {
-            sink_out_of(cx.module, cx.body, block);
+            sink_out_of(cx.module, cx.body, block, keeps_calls);
         }
     }
 }
 
-fn sink_out_of(m: &Module, body: &mut Body, block: Block) {
+fn sink_out_of(m: &Module, body: &mut Body, block: Block, keeps_calls: bool) {
     let (mut cursor, mut is_before_write) = (body.last_inst(block), false);
     while let Some(inst) = cursor {
         cursor = body.prev_inst(inst);
@@ -30,7 +32,7 @@ fn sink_out_of(m: &Module, body: &mut Body, block: Block) {
         is_before_write |= effects.contains(Effects::WRITES);
         let depth = match effects - Effects::MAY_TRAP {
             Effects::READS if !is_before_write && body.opcode(inst) == Opcode::Load => 1,
-            rest if rest.is_empty() => MAX_DEPTH,
+            rest if rest.is_empty() && !(keeps_calls && body.opcode(inst) == Opcode::Call) => MAX_DEPTH,
             _ => continue,
         };
         let is_below = |&user: &Block| {

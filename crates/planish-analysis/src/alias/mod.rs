@@ -33,8 +33,8 @@ pub enum Alias {
 
 /// Answers questions about the memory of the functions of one module. It costs nothing to make.
 ///
-/// Its answers stay right while instructions are simplified, replaced or erased and while edges are removed. After other
-/// edits, and between functions, call [`AliasAnalysis::clear`].
+/// Its answers stay right while instructions are simplified, replaced, moved to other blocks or erased and while edges are
+/// removed. After other edits, and between functions, call [`AliasAnalysis::clear`].
 #[derive(Default)]
 pub struct AliasAnalysis {
     escapes: EscapeCache,

@@ -73,6 +73,13 @@ impl<'a> FunctionView<'a> {
         self.kinds(Position::Function).has_any(CHECKERS)
     }
 
+    /// Whether this is a coroutine, which may go on in another thread after a suspension. There even a call that reads
+    /// no memory may have another result.
+    #[inline]
+    pub fn may_change_thread(self) -> bool {
+        self.kinds(Position::Function).has(AttrKind::PresplitCoroutine)
+    }
+
     /// The attribute of one kind on an argument or on the result of a call.
     pub fn value_attr(self, inst: Inst, kind: AttrKind) -> Option<&'a Attr> {
         match self.body.argument_index(inst) {
@@ -204,10 +211,7 @@ impl<'a> FunctionView<'a> {
         let arguments = call.arguments();
         match call.intrinsic() {
             Some(LaunderInvariantGroup | StripInvariantGroup | PtrMask) => Some(arguments[0]),
-            // A coroutine may go on in another thread, which has another copy of the variable.
-            Some(ThreadLocalAddress) => {
-                (!self.kinds(Position::Function).has(AttrKind::PresplitCoroutine)).then(|| arguments[0])
-            }
+            Some(ThreadLocalAddress) => (!self.may_change_thread()).then(|| arguments[0]),
             _ => (0..arguments.len()).find(|&at| call.param_has(at, AttrKind::Returned)).map(|at| arguments[at]),
         }
     }

@@ -16,6 +16,7 @@ mod tests;
 pub use conditions::{Comparison, predicate_implies};
 pub use known_bits::KnownBits;
 use planish_ir::{AttrKinds, Body, GlobalId, Inst, Int, Module, Position, Predicate, Value};
+pub use poison::NEVER_POISON;
 pub use range::Range;
 
 use crate::FunctionView;

@@ -5,11 +5,13 @@ use planish_ir::{AttrKind, AttrKinds, Constant, Flags, Inst, MdKind, Opcode, Val
 
 use super::ValueFacts;
 
+/// The attributes with which a value that is poison or undef is undefined behaviour.
+pub const NEVER_POISON: AttrKinds =
+    AttrKinds::of(&[AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull]);
+
 impl ValueFacts<'_> {
     /// Whether a value is sure to be neither poison nor undef, in any part.
     pub fn is_well_defined(&self, value: Value) -> bool {
-        const PROMISES: AttrKinds =
-            AttrKinds::of(&[AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull]);
         let all = |facts: Option<Self>, values: &[Value]| {
             facts.is_some_and(|facts| values.iter().all(|&it| it == value || facts.is_well_defined(it)))
         };
@@ -24,7 +26,9 @@ impl ValueFacts<'_> {
         match self.body.opcode(inst) {
             Opcode::Freeze | Opcode::Alloca => true,
             Opcode::Load => self.body.attached(self.m, inst, MdKind::NOUNDEF).is_some(),
-            Opcode::Argument | Opcode::Call | Opcode::Invoke if self.attribute_kinds(inst).has_any(PROMISES) => true,
+            Opcode::Argument | Opcode::Call | Opcode::Invoke if self.attribute_kinds(inst).has_any(NEVER_POISON) => {
+                true
+            }
             Opcode::Phi => !self.can_make_poison(inst) && all(self.beyond_phi(inst), self.body.operands(inst)),
             _ => !self.can_make_poison(inst) && all(self.deeper(), self.body.operands(inst)),
         }

@@ -7,7 +7,10 @@ mod values;
 use behaviour::Behaviour;
 pub use cycles::infer_across_functions;
 use planish_analysis::FunctionView;
-use planish_ir::{AttrKind, AttrKinds, AttrList, Block, Body, Dominators, EntityRef, GlobalId, Module, Position, Use};
+use planish_ir::{
+    AttrKind, AttrKinds, AttrList, Block, Body, Dominators, EntityRef, GlobalId, MemoryClass, MemoryEffects, Module,
+    Position, Use,
+};
 use planish_pass::{CallGraphContext, CallGraphVisitor, PassResult};
 
 /// Infers the attributes of each function by itself, callees first.
@@ -44,6 +47,13 @@ fn infer(f: FunctionView<'_>, list: AttrList, has_loop: impl FnOnce() -> bool) -
         f.pointer_uses(parameter, is_passed_to_itself)
     });
     values::add_result_attributes(f, list)
+}
+
+/// `list` for a function that may now reach as memory of the class `to` what it reached as `from`.
+pub(crate) fn with_memory_moved(m: &Module, list: AttrList, from: MemoryClass, to: MemoryClass) -> AttrList {
+    let old = m.attr_data(list).memory();
+    let new = old | MemoryEffects::only(to, old.get(from));
+    if new == old { list } else { m.add_attrs(list, Position::Function, [new.into()]) }
 }
 
 /// Whether control can come back to a block.

@@ -66,6 +66,11 @@ fn local_variables(m: &Module) -> Vec<GlobalId> {
     m.globals().iter().copied().filter(|&id| is_local_variable(m, id)).collect()
 }
 
+/// Whether a variable may start with a value. One in a GPU's shared memory cannot.
+pub(crate) fn may_gain_initializer(m: &Module, id: GlobalId) -> bool {
+    m.global(id).address_space == 0 || m.definitive_initializer(id).is_some_and(|initial| !initial.is_undef_or_poison())
+}
+
 /// Whether `id` is a variable that only this module's code can change, and that is not yet a constant.
 pub(crate) fn is_local_variable(m: &Module, id: GlobalId) -> bool {
     let global = m.global(id);

@@ -7,7 +7,7 @@ use planish_pass::{ModuleContext, PassResult};
 use rustc_hash::FxHashMap;
 
 use super::usage::{self, Access, Usage};
-use super::{local_variables, split};
+use super::{local_variables, may_gain_initializer, split};
 
 /// A variable with more stores stays a global, as each load is compared with each.
 const MAX_LOCALISED_STORES: usize = 16;
@@ -87,7 +87,8 @@ fn lasting_contents(m: &Module, id: GlobalId, usage: &Usage) -> Option<Value> {
     if !usage.access.contains(ModRef::WRITE) {
         return Some(initial);
     }
-    sole_stored_constant(m, id, usage).filter(|&stored| stored == initial || initial.is_undef_or_poison())
+    let is_open = initial.is_undef_or_poison() && may_gain_initializer(m, id);
+    sole_stored_constant(m, id, usage).filter(|&stored| stored == initial || is_open)
 }
 
 /// A pointer that is stored and never read may be there to keep a leak checker quiet.
@@ -131,11 +132,13 @@ fn localise(
     Some(())
 }
 
-/// After a second return from `setjmp`, a local may have lost what a global would keep.
+/// Threads that take turns inside a function may hand each other values through a global. After a second return from
+/// `setjmp`, a local may have lost what a global would keep.
 fn runs_once_at_a_time(m: &Module, function: GlobalId, body: &Body) -> bool {
     let attributes = m.attr_data(m.global(function).attributes());
     let returns_twice = |inst| body.call(m, inst).is_some_and(|call| call.has(AttrKind::ReturnsTwice));
     attributes.has(AttrKind::NoRecurse)
+        && (attributes.has(AttrKind::NoSync) || m.global_named("main") == Some(function))
         && !attributes.has(AttrKind::PresplitCoroutine)
         && !body.all_insts().any(returns_twice)
 }

@@ -1,6 +1,7 @@
 //! Putting a copy of the callee in the place of a call.
 
 use planish_analysis::FunctionView;
+use planish_analysis::value_facts::NEVER_POISON;
 use planish_ir::{
     Align, Appended, Attr, AttrKind, Block, Body, Inst, Intrinsic, Module, Opcode, Position, Renewer, TailKind, Type,
     Value, no_phis,
@@ -144,6 +145,7 @@ fn clear_tail_mark(body: &mut Body, inst: Inst) {
 fn keep_result_promises(m: &Module, body: &mut Body, call: Inst, copy: &Appended) {
     let Some(outer) = body.call(m, call).filter(|_| body.has_uses(call)) else { return };
     let kinds = [AttrKind::NonNull, AttrKind::Range, AttrKind::Alignment, AttrKind::Dereferenceable];
+    let is_binding = outer.kinds(Position::Result).has_any(NEVER_POISON);
     let promises = SmallVec::<[Attr; 4]>::from_iter(
         kinds.into_iter().filter_map(|kind| outer.attr(Position::Result, kind).cloned()),
     );
@@ -155,7 +157,9 @@ fn keep_result_promises(m: &Module, body: &mut Body, call: Inst, copy: &Appended
             continue;
         };
         let is_new = |attr: &&Attr| attr.kind().is_some_and(|kind| !inner.kinds(Position::Result).has(kind));
-        if !inner.calls_intrinsic() && promises.iter().any(|attr| is_new(&attr)) {
+        // A broken promise that only made the result poison must not become undefined behaviour.
+        let is_too_strict = !is_binding && inner.kinds(Position::Result).has_any(NEVER_POISON);
+        if !inner.calls_intrinsic() && !is_too_strict && promises.iter().any(|attr| is_new(&attr)) {
             let list = m.add_attrs(inner.site.attributes, Position::Result, promises.iter().filter(is_new).cloned());
             body.set_call_attributes(m, inst, list);
         }

@@ -3,10 +3,11 @@
 //! Each function has a solver of its own. In a round, those that have news run in parallel and see the shared facts as
 //! they were at its start. Their messages are then delivered in a fixed order.
 
+use crate::attributes::with_memory_moved;
 use planish_analysis::CallGraph;
 use planish_ir::{
-    AttrKind, AttrKinds, AttrList, Block, Body, EntityRef, EntitySet, GlobalFinder, GlobalId, Inst, MemoryClass,
-    MemoryEffects, Module, Opcode, Position, SecondaryMap, ThreadLocal, Type,
+    AttrKind, AttrKinds, Block, Body, EntityRef, EntitySet, GlobalFinder, GlobalId, Inst, MemoryClass, Module, Opcode,
+    Position, SecondaryMap, ThreadLocal, Type,
 };
 use planish_pass::{FunctionContext, ModuleContext, PassResult};
 use rayon::prelude::*;
@@ -176,7 +177,10 @@ fn accessed_variable(m: &Module, body: &Body, inst: Inst) -> Option<GlobalId> {
 /// The local scalars that are mentioned by nothing but plain loads and stores.
 fn followed_variables(m: &Module, graph: &CallGraph) -> Vec<GlobalId> {
     let is_candidate = |&id: &GlobalId| {
-        crate::globals::is_local_variable(m, id) && !m.global(id).value_type.is_aggregate() && graph.uses(id).calls == 0
+        crate::globals::is_local_variable(m, id)
+            && crate::globals::may_gain_initializer(m, id)
+            && !m.global(id).value_type.is_aggregate()
+            && graph.uses(id).calls == 0
     };
     let mut candidates: Vec<GlobalId> = m.globals().iter().copied().filter(is_candidate).collect();
     if candidates.is_empty() {
@@ -202,15 +206,12 @@ fn settle_global(m: &mut Module, id: GlobalId, fact: Fact, solver: Option<&Solve
     let becomes_address =
         |it: Inst| m.scalar_type(body.ty(it)).is_pointer() && solver.fact(it.into()).constant().is_some();
     if body.arguments().any(becomes_address) {
-        set_attributes(m, id, with_arguments_as_other_memory(m, m.global(id).attributes()));
+        set_attributes(
+            m,
+            id,
+            with_memory_moved(m, m.global(id).attributes(), MemoryClass::Argument, MemoryClass::Other),
+        );
     }
-}
-
-/// What was reached through an argument is now reached through a global.
-fn with_arguments_as_other_memory(m: &Module, list: AttrList) -> AttrList {
-    let old = m.attr_data(list).memory();
-    let new = old | MemoryEffects::only(MemoryClass::Other, old.get(MemoryClass::Argument));
-    if new == old { list } else { m.add_attrs(list, Position::Function, [new.into()]) }
 }
 
 /// Erases the stores to variables that always hold one constant.

@@ -1,9 +1,10 @@
 //! Giving functions other parameters and results, in their bodies and at all their calls.
 
+use crate::attributes::with_memory_moved;
 use planish_analysis::FunctionView;
 use planish_ir::{
     Align, Attachments, AttrKind, AttrKinds, AttrList, AttrSet, Body, CallSite, EntityRef, Flags, GlobalId, Inst,
-    MdKind, Module, Opcode, Position, SecondaryMap, Symbol, Type, Value,
+    MdKind, MemoryClass, Module, Opcode, Position, SecondaryMap, Symbol, Type, Value,
 };
 use planish_pass::{FunctionContext, ModuleContext, PassResult, RemarkKind};
 use smallvec::SmallVec;
@@ -64,6 +65,11 @@ impl Plan {
         if self.drops_result {
             let positions = (0..self.fates.len()).map(Position::Param);
             list = positions.fold(list, |list, at| m.remove_attrs(list, at, AttrKinds::of(&[AttrKind::Returned])));
+        }
+        let passes_pointer =
+            |fate: &Fate| matches!(fate, Fate::Loaded(parts) if parts.iter().any(|part| part.ty.is_pointer()));
+        if self.fates.iter().any(passes_pointer) {
+            list = with_memory_moved(m, list, MemoryClass::Other, MemoryClass::Argument);
         }
         let data = m.attr_data(list);
         let result = if self.drops_result { AttrSet::EMPTY } else { data.set(Position::Result) };

@@ -66,7 +66,7 @@ pub(super) fn apply(operation: Operation, operands: &[&[Bit]]) -> Option<Word> {
     let each =
         |combine: fn(Bit, Bit) -> Option<Bit>| first.iter().zip(operands[1]).map(|(&a, &b)| combine(a, b)).collect();
     let bitwise = match (operation.opcode, operands) {
-        (Trunc | ZExt | Freeze, _) => moved(&Some, clear),
+        (Trunc | ZExt, _) => moved(&Some, clear),
         (SExt, _) => moved(&Some, sign),
         (Shl, _) => amount().and_then(|by| moved(&|at| at.checked_sub(by), clear)),
         (LShr, _) => amount().and_then(|by| moved(&|at| Some(at + by), clear)),

@@ -1,7 +1,7 @@
 //! Hoisting. Each instruction moves once, straight to the preheader of the outermost loop that it can leave.
 
 use planish_analysis::{Extent, FunctionView, Loop, MemoryLocation};
-use planish_ir::{Attachments, AttrKind, Effects, Inst, MdKind, MemoryClass, Opcode, Position, Type};
+use planish_ir::{Attachments, Effects, Inst, MdKind, MemoryClass, Opcode, Type};
 
 use super::{Motion, is_disabled};
 
@@ -34,9 +34,7 @@ impl Motion<'_> {
         (opcode.is_pure() || matches!(opcode, Opcode::Load | Opcode::Call)).then_some(())?;
         nest.last().filter(|this| !is_variant(this) && body.ty(inst) != Type::VOID)?;
         let effects = Some(body.effects(m, inst)).filter(|&it| (Effects::READS | Effects::MAY_TRAP).contains(it))?;
-        // A coroutine may go on in another thread, where even a call that reads nothing has another result.
-        (opcode != Opcode::Call || !self.view().kinds(Position::Function).has(AttrKind::PresplitCoroutine))
-            .then_some(())?;
+        (opcode != Opcode::Call || !self.view().may_change_thread()).then_some(())?;
         let mut nest = &nest[nest.partition_point(is_variant)..];
 
         let needs_checks = effects.contains(Effects::MAY_TRAP)

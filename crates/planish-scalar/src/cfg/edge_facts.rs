@@ -97,6 +97,11 @@ impl<'a> EdgeFacts<'a> {
         if depth == 0 || !operation.opcode.is_pure() || operands.len() > 3 {
             return value;
         }
+        if operation.opcode == Opcode::Freeze {
+            // Folding picks a value for `undef` and for poison, which the other users of the `freeze` would not see.
+            let frozen = self.evaluate(operands[0], 0);
+            return if frozen.is_constant() && self.plain_facts().is_well_defined(frozen) { frozen } else { value };
+        }
         let values: SmallVec<[Value; 3]> = operands.iter().map(|&operand| self.evaluate(operand, depth - 1)).collect();
         if values[..] == *operands {
             return self.decide_from_branches(value);

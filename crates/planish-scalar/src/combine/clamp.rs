@@ -78,6 +78,10 @@ impl Rewriter<'_> {
             (is_minimum || are_ordered(clamped, limit, passed)).then_some((is_minimum, limit))
         })?;
         steps.push(Step::Limit { is_minimum, is_signed: true, limit });
+        // The `select` hid the extension from the values that are clamped.
+        if let Some(extension) = first.as_inst().filter(|_| first != test.left) {
+            self.body.set_flags(extension, Flags::empty());
+        }
         let result = steps.into_iter().fold(first, |value, step| self.take_step(value, step));
         Some(Outcome::Replace(self.resize(Opcode::SExt, result, self.ty())))
     }

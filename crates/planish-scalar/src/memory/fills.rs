@@ -78,7 +78,8 @@ fn merge_run(cx: &mut FunctionContext<'_>, run: &mut [Fill], next: Inst) {
         let touches = |fill: &&Fill| (fill.start <= end).then(|| end = end.max(fill.end)).is_some();
         let range;
         (range, rest) = rest.split_at(rest.iter().take_while(touches).count());
-        if range.len() >= MIN_STORES || (range.len() > 1 && end - first.start >= MIN_BYTES) {
+        let is_long = range.len() >= MIN_STORES || (range.len() > 1 && end - first.start >= MIN_BYTES);
+        if is_long && FunctionView::new(cx.module, cx.id, cx.body).has_builtin("memset") {
             let mut builder = cx.body.before(cx.module, next);
             builder.location = builder.body.location(first.inst);
             let target = builder.offset(Flags::empty(), first.base, first.start);

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use planish_analysis::FunctionView;
 use planish_ir::{AttrKind, AttrKinds, Body, Effects, Flags, Inst, MdKind, Module, Opcode, Operation, Position, Value};
 use rustc_hash::{FxHashMap, FxHasher};
 
@@ -64,8 +65,7 @@ impl Simplifier<'_> {
         const UNIQUE: Effects = Effects::WRITES.union(Effects::CONVERGENT).union(Effects::PINNED);
         const UNMERGED: AttrKinds = AttrKinds::of(&[AttrKind::NoMerge, AttrKind::StrictFP]);
         let Some(call) = self.body.call(self.m, inst).filter(|_| self.body.has_uses(inst)) else { return };
-        // A coroutine may go on in another thread, which even a call that reads no memory can tell.
-        let may_change_thread = self.m.attr_data(self.m.global(self.id).attributes()).has(AttrKind::PresplitCoroutine);
+        let may_change_thread = FunctionView::new(self.m, self.id, self.body).may_change_thread();
         let effects = self.body.effects(self.m, inst);
         if effects.intersects(UNIQUE) || may_change_thread || call.kinds(Position::Function).has_any(UNMERGED) {
             return;

@@ -227,13 +227,27 @@ impl<'m> Flattener<'_, '_, 'm> {
 
     fn stop(&mut self) -> Option<NodeId> {
         let searches = self.plan.shape.searches.clone();
+        let has_several = searches.len() > 1;
         let leaves = |(condition, stays_if)| {
-            let condition = self.node(condition);
-            Some(if stays_if { self.plan.graph.not(condition) } else { condition })
+            let (condition, graph) = (self.node(condition), &mut self.plan.graph);
+            // A condition may be poison in the lane that an earlier one ends.
+            let condition = if has_several { graph.op(Opcode::Freeze, Type::I1, &[condition]) } else { condition };
+            Some(if stays_if { graph.not(condition) } else { condition })
         };
         let masks: SmallVec<[Mask; 2]> = searches.into_iter().map(leaves).collect();
         let any = self.any(&masks)?;
         Some(self.plan.graph.special(Step::Stop, Type::I1, &[any]))
+    }
+
+    /// Leave to reorder floats that comes from a hint is for reductions alone, and those have been found.
+    fn withdraw_reassociation(&mut self) {
+        for node in self.plan.graph.nodes.values_mut() {
+            if let Kind::Op(op) = &mut node.kind
+                && !self.f.body.flags(node.origin).contains(Flags::REASSOC)
+            {
+                op.flags -= Flags::REASSOC;
+            }
+        }
     }
 
     fn finish(mut self) -> Result<Plan<'m>, Refusal> {
@@ -253,6 +267,7 @@ impl<'m> Flattener<'_, '_, 'm> {
             return Err(UNCOUNTED);
         }
         close_cycles(&mut self.plan, &cycles, outputs, self.liberties.may_unfuse)?;
+        self.withdraw_reassociation();
         self.plan.assumptions = self.assumed.assumptions().to_vec();
         self.plan.schedule()?;
         Ok(self.plan)

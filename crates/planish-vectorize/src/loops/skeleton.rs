@@ -88,12 +88,13 @@ fn write_counts(b: &mut Builder<'_>, plan: &Plan<'_>) -> Counts {
         // If this wraps to zero, the scalar loop does everything.
         by_latch = by_latch.map(|count| b.arithmetic(Opcode::Add, count, b.int_like(count, 1)));
     }
-    let (by_latch, safe) = match (by_latch, by_others) {
-        (Some(by_latch), Some(by_others)) => {
-            let both = [by_latch, by_others].map(|count| if count.is_constant() { count } else { b.freeze(count) });
-            (Some(both[0]), b.intrinsic(Intrinsic::UMin, &[ty], &both))
-        }
-        _ => (by_latch, by_latch.or(by_others).expect("the loop has an exit")),
+    // The count of a test may be poison if another test ends the loop first.
+    let is_alone = shape.searches.is_empty() && by_latch.is_some() != by_others.is_some();
+    let mut defined = |count: Value| if is_alone || count.is_constant() { count } else { b.freeze(count) };
+    let (by_latch, by_others) = (by_latch.map(&mut defined), by_others.map(defined));
+    let safe = match by_latch.zip(by_others) {
+        Some(both) => b.intrinsic(Intrinsic::UMin, &[ty], &<[Value; 2]>::from(both)),
+        None => by_latch.or(by_others).expect("the loop has an exit"),
     };
     Counts { safe, all: by_latch.filter(|_| plan.outputs.is_some()) }
 }

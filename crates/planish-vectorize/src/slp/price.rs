@@ -45,6 +45,9 @@ impl Pricer<'_> {
         let is_phi = |node: &crate::graph::Node<Pack>| matches!(node.kind, Kind::Special(Pack::Phi));
         tree.packed.iter().all(|packed| self.f.body.users(packed.inst).nth(MAX_USERS).is_none()).then_some(())?;
         let fates = self.fates(&mut tree);
+        // Two copies of a `freeze` may choose different values.
+        let mut kept = tree.packed.iter().zip(&fates).filter(|(_, fate)| **fate == Fate::Kept);
+        kept.all(|(packed, _)| self.f.body.opcode(packed.inst) != Opcode::Freeze).then_some(())?;
         let outputs =
             fates.iter().filter_map(|&fate| if let Fate::Extracted(output) = fate { Some(output) } else { None });
         let roots: Vec<NodeId> = root.into_iter().chain(outputs).collect();

@@ -84,7 +84,7 @@ impl Search {
         self.number += 1;
         self.found.clear();
         let mut location = query.location;
-        let scan = self.scan(f, alias, f.body.prev_inst(query.inst), &mut location, query.ty);
+        let scan = self.scan(f, alias, f.body.prev_inst(query.inst), &mut location, &query);
         self.tags_at_start = location.tags;
         self.is_local = matches!(scan, Scan::Defines(_));
         if let Scan::Defines(source) = scan {
@@ -134,7 +134,7 @@ impl Search {
 
     fn follow(&mut self, f: FunctionView<'_>, alias: &mut AliasAnalysis, query: Query) -> Option<()> {
         while let Some((block, mut location)) = self.pending.pop() {
-            match self.scan(f, alias, f.body.last_inst(block), &mut location, query.ty) {
+            match self.scan(f, alias, f.body.last_inst(block), &mut location, &query) {
                 // The load, an iteration earlier, has whatever the start of its block had.
                 Scan::Defines(Source::Within { access, value, .. }) if access == query.inst && value == access => {}
                 Scan::Defines(_)
@@ -175,20 +175,20 @@ impl Search {
         alias: &mut AliasAnalysis,
         last: Option<Inst>,
         location: &mut MemoryLocation,
-        ty: Type,
+        query: &Query,
     ) -> Scan {
         for inst in std::iter::successors(last, |&inst| f.body.prev_inst(inst)) {
             let opcode = f.body.opcode(inst);
             if opcode == Opcode::Phi {
                 break;
             } else if location.base == inst {
-                return Source::fresh(f, inst, ty).map_or(Scan::Unknown, Scan::Defines);
+                return Source::fresh(f, inst, query.ty).map_or(Scan::Unknown, Scan::Defines);
             }
             let Some(may_touch_memory) = self.budget.pass(opcode) else { return Scan::Unknown };
             if opcode == Opcode::Call && f.bounds_scopes_of(inst, location.tags) {
                 location.tags = f.module.without_alias_scopes(location.tags);
             }
-            match if may_touch_memory { effect_on(f, alias, inst, location, ty) } else { Scan::Keeps } {
+            match if may_touch_memory { effect_on(f, alias, inst, location, query) } else { Scan::Keeps } {
                 Scan::Keeps => {}
                 scan => return scan,
             }
@@ -215,8 +215,14 @@ pub(super) fn along_edge(
 }
 
 #[inline]
-fn effect_on(f: FunctionView<'_>, alias: &mut AliasAnalysis, inst: Inst, location: &MemoryLocation, ty: Type) -> Scan {
-    let operation = f.body.operation(inst);
+fn effect_on(
+    f: FunctionView<'_>,
+    alias: &mut AliasAnalysis,
+    inst: Inst,
+    location: &MemoryLocation,
+    query: &Query,
+) -> Scan {
+    let (operation, ty) = (f.body.operation(inst), query.ty);
     match operation.opcode {
         Opcode::Load if operation.access().is_plain() => {
             let (base, offset) = f.strip_offsets(f.body.operand(inst, 0));
@@ -235,12 +241,16 @@ fn effect_on(f: FunctionView<'_>, alias: &mut AliasAnalysis, inst: Inst, locatio
             };
             Source::within(f, inst, position, ty).map_or(Scan::Unknown, Scan::Defines)
         }
-        // What a marker makes undefined may as well stay as it was, unless a sanitizer is to see the late load.
-        _ if let Some((object, starts)) = f.lifetime_marker(inst) => match object == location.object && starts {
-            true => Scan::Defines(Source::Constant(f.module.undef(ty))),
-            false if f.is_sanitised() && alias.may_write(f, inst, location) => Scan::Unknown,
-            false => Scan::Keeps,
-        },
+        _ if let Some((object, starts)) = f.lifetime_marker(inst) => {
+            // A load may take what a marker has made undefined to be as it was, unless a sanitizer is to see it. A store
+            // is needed to define that again.
+            let is_lenient = || !f.is_sanitised() && (!starts || f.body.opcode(query.inst) == Opcode::Load);
+            match object == location.object && starts {
+                true => Scan::Defines(Source::Constant(f.module.undef(ty))),
+                false if is_lenient() || !alias.may_write(f, inst, location) => Scan::Keeps,
+                false => Scan::Unknown,
+            }
+        }
         _ if alias.may_write(f, inst, location) => {
             written_by_call(f, inst, location, ty).map_or(Scan::Unknown, Scan::Defines)
         }

@@ -74,3 +74,24 @@ latch:
 done:
   ret void
 }
+
+declare void @take_frozen(i32)
+
+; Along the first edge %frozen may be anything, but the branch and the call must agree on it.
+define void @frozen_undef(i1 %c) {
+entry:
+  br i1 %c, label %unset, label %join
+unset:
+  call void @take_frozen(i32 7)
+  br label %join
+join:
+  %value = phi i32 [ undef, %unset ], [ 0, %entry ]
+  %frozen = freeze i32 %value
+  %is_zero = icmp eq i32 %frozen, 0
+  br i1 %is_zero, label %zero, label %exit
+zero:
+  call void @take_frozen(i32 %frozen)
+  br label %exit
+exit:
+  ret void
+}

@@ -43,3 +43,13 @@ define i32 @float_minimum(float %x) {
   %int = fptosi float %limited to i32
   ret i32 %int
 }
+
+; A negative %x is clamped, so its extension may no longer be `nneg`.
+define i64 @hidden_extension(i32 %x, ptr %p) {
+  %is_large = icmp ugt i32 %x, 1007
+  %wide = zext nneg i32 %x to i64
+  store i64 %wide, ptr %p
+  %shifted = lshr i64 %wide, 4
+  %clamped = select i1 %is_large, i64 62, i64 %shifted
+  ret i64 %clamped
+}

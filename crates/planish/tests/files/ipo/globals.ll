@@ -42,7 +42,7 @@ define void @set() {
 }
 
 ; @carried is read before it is written, so it lives from one call to the next.
-define i32 @locals(i32 %x) norecurse {
+define i32 @locals(i32 %x) norecurse nosync {
   store i32 %x, ptr @scratch
   %a = load i32, ptr @scratch
   %b = load i32, ptr @carried

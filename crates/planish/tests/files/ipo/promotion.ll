@@ -54,3 +54,15 @@ define i32 @main() {
   %result = sub i32 %s4, 12
   ret i32 %result
 }
+
+; What the loaded pointer leads to becomes argument memory.
+define internal void @writes_through_loaded(ptr %cell) memory(write, argmem: read) {
+  %target = load ptr, ptr %cell
+  store i32 1, ptr %target
+  ret void
+}
+
+define void @calls_writer(ptr %cell) {
+  call void @writes_through_loaded(ptr %cell)
+  ret void
+}

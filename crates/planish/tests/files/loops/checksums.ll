@@ -53,3 +53,22 @@ loop:
 exit:
   ret i8 %new
 }
+
+; If the first value is poison this gives some number, where a look-up would give poison.
+define i16 @frozen(i16 %first) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %old = phi i16 [ %first, %entry ], [ %new, %loop ]
+  %crc = freeze i16 %old
+  %top = icmp slt i16 %crc, 0
+  %shifted = shl i16 %crc, 1
+  %divided = xor i16 %shifted, 7
+  %new = select i1 %top, i16 %divided, i16 %shifted
+  %next = add i32 %i, 1
+  %done = icmp eq i32 %next, 8
+  br i1 %done, label %exit, label %loop
+exit:
+  ret i16 %new
+}

@@ -25,3 +25,25 @@ latch:
   %after_exit = sdiv i32 %a, %b
   br label %loop
 }
+
+; The store through %aligned still changes %slot once the slot's escape has left the loop.
+define i32 @escape_that_is_hoisted(i32 %n) {
+entry:
+  %slot = alloca i32, align 16
+  store i32 0, ptr %slot
+  br label %loop
+loop:
+  %sum = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %before = load i32, ptr %slot
+  %address = ptrtoint ptr %slot to i64
+  %rounded = and i64 %address, -16
+  %aligned = inttoptr i64 %rounded to ptr
+  %more = add i32 %before, 1
+  store i32 %more, ptr %aligned
+  %after = load i32, ptr %slot
+  %next = add i32 %sum, %after
+  %again = icmp slt i32 %next, %n
+  br i1 %again, label %loop, label %exit
+exit:
+  ret i32 %next
+}

@@ -22,3 +22,15 @@ define i64 @kept_apart(ptr %p, ptr %q) {
   store volatile i64 0, ptr %at24
   ret i64 %v
 }
+
+; This may be part of `memset` itself.
+define void @freestanding(ptr %p) "no-builtins" {
+  store i8 0, ptr %p
+  %a = getelementptr i8, ptr %p, i64 1
+  store i8 0, ptr %a
+  %b = getelementptr i8, ptr %p, i64 2
+  store i8 0, ptr %b
+  %c = getelementptr i8, ptr %p, i64 3
+  store i8 0, ptr %c
+  ret void
+}

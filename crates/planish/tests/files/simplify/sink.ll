@@ -16,3 +16,17 @@ loop:
   call void (...) @use(i32 %invariant)
   br label %loop
 }
+
+@own = thread_local global i32 0
+
+; The coroutine may be resumed by another thread.
+define ptr @past_a_suspension() presplitcoroutine {
+entry:
+  %address = call ptr @llvm.threadlocal.address.p0(ptr @own)
+  %outcome = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %outcome, label %stopped [ i8 0, label %resumed ]
+resumed:
+  ret ptr %address
+stopped:
+  ret ptr null
+}

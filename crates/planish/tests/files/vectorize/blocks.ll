@@ -144,3 +144,27 @@ define void @unrelated(ptr %out, i64 %x0, i64 %x1) {
   store i64 %x1, ptr %out1
   ret void
 }
+
+; The first lane is needed early, and a second `freeze` might choose another value.
+define void @frozen_once(ptr noalias %p, ptr noalias %q, ptr noalias %early) {
+  %p1 = getelementptr i32, ptr %p, i64 1
+  %p2 = getelementptr i32, ptr %p, i64 2
+  %p3 = getelementptr i32, ptr %p, i64 3
+  %q1 = getelementptr i32, ptr %q, i64 1
+  %q2 = getelementptr i32, ptr %q, i64 2
+  %q3 = getelementptr i32, ptr %q, i64 3
+  %a0 = load i32, ptr %p
+  %a1 = load i32, ptr %p1
+  %a2 = load i32, ptr %p2
+  %a3 = load i32, ptr %p3
+  %f0 = freeze i32 %a0
+  store i32 %f0, ptr %early
+  %f1 = freeze i32 %a1
+  %f2 = freeze i32 %a2
+  %f3 = freeze i32 %a3
+  store i32 %f0, ptr %q
+  store i32 %f1, ptr %q1
+  store i32 %f2, ptr %q2
+  store i32 %f3, ptr %q3
+  ret void
+}

@@ -1,0 +1,50 @@
+; passes: loop-vectorize
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+; The hint lets the sum be reordered, but not the products of one iteration.
+define float @reordered_by_hint(ptr %in) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %entry ], [ %total, %loop ]
+  %at = getelementptr inbounds float, ptr %in, i64 %i
+  %x = load float, ptr %at
+  %tripled = fmul float %x, 3.0
+  %scaled = fmul float %tripled, 7.0
+  %total = fadd float %sum, %scaled
+  %next = add nuw i64 %i, 1
+  %again = icmp ult i64 %next, 64
+  br i1 %again, label %loop, label %exit, !llvm.loop !0
+exit:
+  ret float %total
+}
+
+; The count and the second condition may be poison if the first condition ends the search.
+define i64 @search(ptr dereferenceable(1024) %a, ptr dereferenceable(1024) %b, i8 %limit) {
+entry:
+  %last = zext i8 %limit to i64
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %x.at = getelementptr inbounds i32, ptr %a, i64 %i
+  %x = load i32, ptr %x.at
+  %is_end = icmp eq i32 %x, 0
+  br i1 %is_end, label %exit, label %second
+second:
+  %y.at = getelementptr inbounds i32, ptr %b, i64 %i
+  %y = load i32, ptr %y.at
+  %differs = icmp ne i32 %x, %y
+  br i1 %differs, label %exit, label %latch
+latch:
+  %next = add nuw i64 %i, 1
+  %again = icmp ne i64 %i, %last
+  br i1 %again, label %loop, label %exit, !llvm.loop !2
+exit:
+  ret i64 %i
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.vectorize.width", i32 4}
+!2 = distinct !{!2, !1}
