@@ -1,5 +1,6 @@
 //! Analyses of LLVM IR.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod alias;
@@ -24,4 +25,4 @@ pub use library::library_attributes;
 pub use loop_hints::LoopHints;
 pub use loops::{Loop, LoopForest};
 pub use pointer::{Address, Contents, Extension, FunctionView, ObjectKind, ScaledIndex, Step as GepStep};
-pub use target::{TargetFeatures, is_gpu};
+pub use target::{TargetFeatures, fits_addressing_mode, is_gpu};

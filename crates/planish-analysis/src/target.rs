@@ -2,11 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use planish_ir::{AttrList, Module};
+use planish_ir::{AttrList, Body, Inst, Module};
 
 /// Whether the module is for a GPU, which has no C library and runs many threads in step.
 pub fn is_gpu(m: &Module) -> bool {
     ["nvptx", "amdgcn", "r600", "spir", "dxil"].iter().any(|arch| m.bytes(m.triple).starts_with(arch.as_bytes()))
+}
+
+/// Whether a `getelementptr` usually costs nothing, because a load or store can do its work.
+#[inline]
+pub fn fits_addressing_mode(m: &Module, body: &Body, gep: Inst) -> bool {
+    match body.operands(gep)[1..] {
+        [index] if !index.is_constant() => {
+            matches!(m.alloc_size(body.operation(gep).source_type()), Some(1 | 2 | 4 | 8))
+        }
+        ref indices => indices.iter().all(|index| index.is_constant()),
+    }
 }
 
 /// Features that bring others with them. A processor's name stands here for the features that it surely has.

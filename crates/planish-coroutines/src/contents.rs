@@ -166,14 +166,8 @@ fn forget_stale_values(m: &Module, body: &mut Body) {
     body.settle_records(m);
     let dominators = Dominators::new(body);
     for inst in Vec::from_iter(body.all_insts()) {
-        let named = body.records(inst).flat_map(|record| record.values.iter().copied());
-        let stale = named.filter(|&value| !dominators.is_available_at(body, value, inst));
-        let stale = FxHashMap::from_iter(stale.map(|value| (value, m.poison(body.type_of(m, value)))));
-        if !stale.is_empty() {
-            body.retain_records(inst, |record| {
-                record.values_mut().for_each(|value| *value = stale.get(value).copied().unwrap_or(*value));
-                true
-            });
-        }
+        body.rename_in_records(inst, |body, value| {
+            (!dominators.is_available_at(body, value, inst)).then(|| m.poison(body.type_of(m, value)))
+        });
     }
 }

@@ -1,8 +1,7 @@
 //! Where a ramp has been inlined, its coroutine's resumers are known, and its frame may not need the heap.
 
 use planish_ir::{
-    Align, Attr, AttrKind, Block, Body, Effects, EntitySet, Inst, Intrinsic, Module, Opcode, Position, TailKind, Type,
-    Value,
+    Align, Attr, AttrKind, Block, Body, Effects, EntitySet, Inst, Intrinsic, Module, Opcode, Position, Type, Value,
 };
 use planish_pass::{FunctionContext, RemarkKind};
 
@@ -103,10 +102,6 @@ impl Start {
             users_calling(m, body, self.id, intrinsic).into_iter().for_each(|call| body.replace(call, answer));
         }
         body.discard(m, self.id);
-        // A `tail` call promises to leave this function's stack alone.
-        let is_tail = |&inst: &Inst| body.opcode(inst) == Opcode::Call && body.operation(inst).tail() == TailKind::Tail;
-        for call in Vec::from_iter(body.all_insts().filter(is_tail)) {
-            body.set_operation(call, body.operation(call).with_tail(TailKind::None));
-        }
+        Vec::from_iter(body.all_insts()).into_iter().for_each(|inst| body.clear_tail_mark(inst));
     }
 }

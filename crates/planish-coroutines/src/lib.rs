@@ -11,6 +11,7 @@
 //! | [`elide_frames`] | puts the frame of an inlined ramp on the stack |
 //! | [`clean_up`] | lowers the intrinsics that are left |
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod clean_up;

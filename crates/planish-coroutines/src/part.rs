@@ -73,10 +73,7 @@ impl Part {
         let (mut reachable, mut pending) = (EntitySet::new(), vec![Block::ENTRY]);
         reachable.insert(Block::ENTRY);
         while let Some(block) = pending.pop() {
-            let end = body.terminator(block);
-            if let Some(index) = body.operands(end).first().and_then(|&key| body.taken_edge(m, end, key)) {
-                body.keep_only_edge(m, block, index);
-            }
+            body.fold_branch(m, block);
             pending.extend(body.successors(block).iter().map(|edge| edge.block).filter(|&next| reachable.insert(next)));
         }
         let others = Vec::from_iter(body.blocks().filter(|&block| !reachable.contains(block)));

@@ -4,7 +4,6 @@ use planish_analysis::value_facts::Comparison;
 use planish_ir::{Block, Effects, Opcode, Predicate, Value};
 use smallvec::SmallVec;
 
-use crate::facts::swapped;
 use crate::linear::Atom;
 use crate::{Affine, Count, Induction, Linear, Reading};
 
@@ -252,7 +251,7 @@ impl Induction<'_> {
     fn count_while_ordered(&mut self, mut test: Staying) -> Option<Count> {
         use Predicate::*;
         if matches!(test.comparison.predicate, Ugt | Uge | Sgt | Sge) {
-            let comparison = swapped(test.comparison);
+            let comparison = test.comparison.swapped();
             test = Staying { comparison, left: test.right, right: test.left, width: test.width };
         }
         let (predicate, width) = (test.comparison.predicate, test.width);

@@ -47,11 +47,6 @@ pub(crate) struct Facts {
     pub sums: Vec<Linear>,
 }
 
-/// The same statement with its sides exchanged.
-pub(crate) fn swapped(Comparison { predicate, left, right }: Comparison) -> Comparison {
-    Comparison { predicate: predicate.swapped(), left: right, right: left }
-}
-
 impl Induction<'_> {
     pub(crate) fn value_facts(&self) -> ValueFacts<'_> {
         ValueFacts::new(self.f.module, self.f.body, self.f.id)
@@ -80,7 +75,7 @@ impl Induction<'_> {
         let Some(condition) = self.f.body.branch_condition(edge.block) else { return };
         let parts = self.conjuncts(condition, edge.index == 0).into_iter();
         let comparisons = parts.filter_map(|(part, truth)| self.value_facts().comparison(part, truth));
-        let comparisons = comparisons.map(|it| if it.left.is_constant() { swapped(it) } else { it });
+        let comparisons = comparisons.map(|it| if it.left.is_constant() { it.swapped() } else { it });
         let room = MAX_COMPARISONS.saturating_sub(found.len());
         found.extend(comparisons.filter(|comparison| self.width(comparison.left).is_some()).take(room));
     }

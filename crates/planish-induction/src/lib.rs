@@ -11,6 +11,7 @@
 //! that lead to the loop and the tests that end it, answers every question about ranges. Types of over 64 bits have no
 //! forms. The work for each loop is bounded, and is done only when a question needs it.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod assumption;

@@ -1,5 +1,6 @@
 //! Interprocedural optimisations.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod attributes;

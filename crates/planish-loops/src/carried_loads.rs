@@ -44,7 +44,7 @@ struct Accesses<'a> {
 /// Forwards values from one iteration of each innermost loop to the loads of the next.
 pub fn carry_loaded_values(cx: &mut FunctionContext<'_>) {
     let (forest, dominators) = (cx.analysis::<LoopForest>(), cx.analysis::<Dominators>());
-    let (f, mut alias) = (FunctionView::new(cx.module, cx.id, cx.body), AliasAnalysis::default());
+    let (f, mut alias) = (cx.view(), AliasAnalysis::default());
     let innermost = forest.inner_first().filter(|&this| forest.is_innermost(this));
     let plans: Vec<_> =
         innermost.filter_map(|this| Some((this, find_carries(f, &forest, &dominators, this, &mut alias)?))).collect();
@@ -97,11 +97,7 @@ impl<'a> Accesses<'a> {
         let all = blocks.iter().flat_map(|&block| body.insts(block)).filter(touches).take(MAX_ACCESSES + 1);
         let all = Some(all.collect::<Vec<_>>()).filter(|all| (2..=MAX_ACCESSES).contains(&all.len()))?;
         let walker = |&inst: &Inst| {
-            let (value, pointer) = match (body.opcode(inst), body.operands(inst)) {
-                (Opcode::Load, &[pointer]) => (inst.into(), pointer),
-                (Opcode::Store, &[value, pointer]) => (value, pointer),
-                _ => return None,
-            };
+            let (pointer, value) = body.pointer_and_value(inst)?;
             let size = m.store_size(f.type_of(value)).filter(|_| body.operation(inst).access().is_plain())?.into();
             let address = induction.affine(pointer).filter(|it| it.stride().is_some_and(|stride| stride != 0))?;
             Some(Walker { inst, value, size, address })

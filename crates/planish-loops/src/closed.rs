@@ -125,7 +125,8 @@ pub fn close_records(m: &Module, body: &mut Body, forest: &LoopForest, dominator
     loops.iter().for_each(|&this| forest.blocks(this).iter().for_each(|&block| owners[block] = Some(this)));
     for inst in body.all_insts().filter(|&inst| body.records(inst).next().is_some()).collect::<Vec<_>>() {
         let block = body.block_of(inst);
-        let successor = |old: Inst| {
+        body.rename_in_records(inst, |body, old| {
+            let old = old.as_inst()?;
             let owner = owners[body.block_of(old)].filter(|&owner| owners[block] != Some(owner))?;
             let stands_in = |&user: &Inst| {
                 let exit = body.block_of(user);
@@ -134,23 +135,7 @@ pub fn close_records(m: &Module, body: &mut Body, forest: &LoopForest, dominator
                     && (exit == block || (dominators.is_reachable(block) && dominators.dominates(exit, block)))
                     && body.operands(user).iter().all(|&value| value == old)
             };
-            Some((old, body.users(old).find(stands_in).map_or_else(|| m.poison(body.ty(old)), Value::from)))
-        };
-        let addresses = body.records(inst).filter_map(|record| record.assignment.map(|assignment| assignment.1));
-        let named = body.records(inst).flat_map(|record| record.values.iter().copied()).chain(addresses);
-        let changes: SmallVec<[(Inst, Value); 4]> = named.filter_map(|value| successor(value.as_inst()?)).collect();
-        rename_in_records(body, inst, &changes);
-    }
-}
-
-/// Makes the debug records before `inst` name other values.
-pub(crate) fn rename_in_records(body: &mut Body, inst: Inst, changes: &[(Inst, Value)]) {
-    if !changes.is_empty() {
-        body.retain_records(inst, |record| {
-            for value in record.values_mut() {
-                *value = changes.iter().find(|change| *value == change.0).map_or(*value, |change| change.1);
-            }
-            true
+            Some(body.users(old).find(stands_in).map_or_else(|| m.poison(body.ty(old)), Value::from))
         });
     }
 }

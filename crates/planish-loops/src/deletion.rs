@@ -6,7 +6,7 @@ use planish_ir::{Block, Body, Effects, Inst, Md, MdKind, Module, Opcode, Seconda
 use planish_pass::FunctionContext;
 
 use crate::exit_values::{Escape, MAX_BLOCKS, escapes, replace_escapes};
-use crate::snapshot::{Snapshot, view};
+use crate::snapshot::Snapshot;
 
 /// How many levels of a nest can go, where each has work until the one inside it is gone.
 const MAX_ROUNDS: usize = 4;
@@ -46,7 +46,7 @@ pub fn delete_loops(cx: &mut FunctionContext<'_>) {
 fn plan_all(cx: &mut FunctionContext<'_>, snapshot: &Snapshot) -> Vec<(Loop, Plan)> {
     let (mut plans, mut must_run) = (Vec::new(), SecondaryMap::<Loop, bool>::new());
     for this in snapshot.forest.inner_first() {
-        let f = view(cx);
+        let f = cx.view();
         let own_insts = || snapshot.forest.own_blocks(this).flat_map(|block| f.body.insts(block));
         must_run[this] = must_run[this] || !has_no_effect(f, own_insts());
         let needs_bound = !must_run[this] && !snapshot.forest.must_progress(f, this);

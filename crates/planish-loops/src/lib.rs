@@ -2,6 +2,7 @@
 //! recomputing that for each loop would be quadratic. Those that copy or remove loops first plan for all of them, while
 //! the snapshot is true, and then edit.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod canonical;

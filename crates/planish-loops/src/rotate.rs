@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::canonical::take_over_loop_id;
-use crate::closed::{gate_before, rename_in_records};
-use crate::snapshot::{Snapshot, fold_branch};
+use crate::closed::gate_before;
+use crate::snapshot::Snapshot;
 
 /// The most instructions, phis aside, that are copied.
 const MAX_HEADER_INSTS: usize = 20;
@@ -66,7 +66,7 @@ pub fn rotate_loops(cx: &mut FunctionContext<'_>) {
             scratch.mend_records(m, cx.body, forest);
         });
         cx.count("loops rotated", rotations.len() as u64);
-        rotations.iter().for_each(|rotation| fold_branch(m, cx.body, rotation.preheader));
+        rotations.iter().for_each(|rotation| cx.body.fold_branch(m, rotation.preheader));
         for Rotation { header, .. } in rotations {
             if cx.body.can_merge_into_predecessor(header) {
                 cx.body.merge_into_predecessor(header);
@@ -183,16 +183,11 @@ impl Scratch {
         let displaced = std::mem::take(&mut self.displaced);
         for inst in body.all_insts().filter(|&inst| body.records(inst).next().is_some()).collect::<Vec<_>>() {
             let block = body.block_of(inst);
-            let named = body.records(inst).flat_map(|record| record.values.iter().filter_map(|value| value.as_inst()));
-            let successor = |old: Inst| {
+            body.rename_in_records(inst, |body, old| {
+                let old = old.as_inst()?;
                 let &(this, phi) = displaced.get(&old).filter(|_| body.block_of(old) != block)?;
-                Some((
-                    old,
-                    phi.filter(|_| forest.contains(this, block)).map_or_else(|| m.poison(body.ty(old)), Value::from),
-                ))
-            };
-            let changes: SmallVec<[(Inst, Value); 4]> = named.filter_map(successor).collect();
-            rename_in_records(body, inst, &changes);
+                Some(phi.filter(|_| forest.contains(this, block)).map_or_else(|| m.poison(body.ty(old)), Value::from))
+            });
         }
     }
 }

@@ -1,5 +1,6 @@
 //! How much machine code a copy of a loop takes, and whether it may be copied at all.
 
+use planish_analysis::fits_addressing_mode;
 use planish_ir::{Block, Body, Effects, Inst, Intrinsic, Module, Opcode};
 
 /// The most bytes that a code generator copies or fills without a call.
@@ -24,12 +25,6 @@ pub(crate) fn size_of(m: &Module, body: &Body, inst: Inst) -> usize {
         },
         _ => 1,
     }
-}
-
-fn fits_addressing_mode(m: &Module, body: &Body, gep: Inst) -> bool {
-    let mut variables = body.operands(gep)[1..].iter().filter(|index| !index.is_constant());
-    let scale = || m.alloc_size(body.operation(gep).source_type()).filter(|_| body.operands(gep).len() == 2);
-    variables.next().is_none() || matches!(scale(), Some(1 | 2 | 4 | 8))
 }
 
 /// Whether an instruction is still a call in machine code.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use planish_analysis::{FunctionView, Loop, LoopForest};
 use planish_induction::Induction;
-use planish_ir::{AttrKind, Block, Body, Dominators, Inst, Module, SsaUpdater};
+use planish_ir::{AttrKind, Block, Body, Dominators, Inst, SsaUpdater};
 use planish_pass::{FunctionContext, RemarkKind};
 
 use crate::canonical::add_preheaders;
@@ -95,18 +95,6 @@ impl Snapshot {
     }
 }
 
-pub(crate) fn view<'a>(cx: &'a FunctionContext<'_>) -> FunctionView<'a> {
-    FunctionView::new(cx.module, cx.id, cx.body)
-}
-
 pub(crate) fn wants_small_code(cx: &FunctionContext<'_>) -> bool {
     cx.has_attribute(AttrKind::OptimizeForSize) || cx.has_attribute(AttrKind::MinSize)
-}
-
-/// Turns the end of a block into a jump, if it branches on a constant.
-pub(crate) fn fold_branch(m: &Module, body: &mut Body, block: Block) {
-    let terminator = body.terminator(block);
-    if let Some(index) = body.operands(terminator).first().and_then(|&key| body.taken_edge(m, terminator, key)) {
-        body.keep_only_edge(m, block, index);
-    }
 }

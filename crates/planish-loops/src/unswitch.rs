@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::clone::BlockCloner;
 use crate::deletion::has_no_effect;
 use crate::size::{Bulk, size_of};
-use crate::snapshot::{Snapshot, fold_branch, view, wants_small_code};
+use crate::snapshot::{Snapshot, wants_small_code};
 
 /// How many branches of one loop, or levels of a nest, are unswitched in each of the two ways.
 const MAX_ROUNDS: usize = 4;
@@ -45,7 +45,7 @@ struct Choice {
 /// Moves invariant branches out of loops.
 pub fn unswitch_loops(cx: &mut FunctionContext<'_>, which: Unswitching) {
     Snapshot::in_rounds(cx, MAX_ROUNDS, Snapshot::take, |cx, snapshot| {
-        let mut plans = disjoint_plans(snapshot, |this| trivial_exits(view(cx), snapshot, this));
+        let mut plans = disjoint_plans(snapshot, |this| trivial_exits(cx.view(), snapshot, this));
         snapshot.close(cx, &mut plans);
         let mut has_outer = false;
         for (this, choices) in plans {
@@ -59,7 +59,7 @@ pub fn unswitch_loops(cx: &mut FunctionContext<'_>, which: Unswitching) {
     Snapshot::in_rounds(cx, if which == Unswitching::All { MAX_ROUNDS } else { 0 }, Snapshot::take, |cx, snapshot| {
         // Threads that took different copies of a loop would run one after the other.
         budget = if wants_small_code(cx) || is_gpu(cx.module) { 0 } else { budget / 2 };
-        let mut plans = disjoint_plans(snapshot, |this| best_choice(view(cx), snapshot, this, budget));
+        let mut plans = disjoint_plans(snapshot, |this| best_choice(cx.view(), snapshot, this, budget));
         snapshot.close(cx, &mut plans);
         plans.iter().for_each(|&(this, choice)| split_loop(cx, snapshot, this, choice));
         !plans.is_empty()
@@ -164,7 +164,7 @@ fn hoist_exit(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, this: Loop, cho
     body.set_attached(m, jump, MdKind::PROF, weights.unwrap_or_default());
     body.set_location(jump, body.location(branch));
     body.set_operand(choice.user, choice.operand, Value::bool(!leaves_if));
-    fold_branch(m, body, choice.block);
+    body.fold_branch(m, choice.block);
     Some(())
 }
 
@@ -225,6 +225,6 @@ fn split_loop(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, this: Loop, cho
         } else {
             blocks.iter().for_each(|&block| specialise(body, block, Value::bool(choice.constant == Value::FALSE)));
         }
-        blocks.iter().flat_map(|&block| [block, cloner.block(block)]).for_each(|block| fold_branch(m, body, block));
+        blocks.iter().flat_map(|&block| [block, cloner.block(block)]).for_each(|block| body.fold_branch(m, block));
     });
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use planish_analysis::{Analyses, Analysis, Loop, LoopForest};
+use planish_analysis::{Analyses, Analysis, FunctionView, Loop, LoopForest};
 use planish_ir::{AttrKind, AttrList, Block, Body, Builder, Global, GlobalId, Inst, Location, MdKind, Module, Opcode};
 
 use crate::pass::LoopPass;
@@ -56,6 +56,12 @@ impl<'a> FunctionContext<'a> {
             run,
             trail: trail.clone(),
         }
+    }
+
+    /// The function as it is now, for questions about pointers, objects and attributes.
+    #[inline]
+    pub fn view(&self) -> FunctionView<'_> {
+        FunctionView::new(self.module, self.id, self.body)
     }
 
     /// An analysis of the body as it is now, computed only if an edit has outdated the last result.

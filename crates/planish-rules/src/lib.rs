@@ -4,6 +4,8 @@
 //! which [`generate`] writes a matcher in Rust and [`check`] proves that each rule is a refinement. This crate knows
 //! nothing of the IR. `docs/rules.md` describes the language.
 
+#![forbid(unsafe_code)]
+
 pub mod check;
 mod generate;
 mod parse;

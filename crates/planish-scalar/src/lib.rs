@@ -1,6 +1,9 @@
 //! Scalar optimisations of planish.
 
+#![forbid(unsafe_code)]
+
 mod budget;
+mod bytes;
 pub mod cfg;
 pub mod combine;
 pub mod dead_code;

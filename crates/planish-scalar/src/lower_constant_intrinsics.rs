@@ -2,7 +2,7 @@
 
 use planish_analysis::FunctionView;
 use planish_analysis::fold::fold_instruction;
-use planish_ir::{AttrKind, AttrListData, Body, Constant, Inst, Int, Intrinsic, Module, Opcode, Value};
+use planish_ir::{AttrKind, AttrListData, Body, Constant, Inst, Intrinsic, Module, Opcode, Value};
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
@@ -90,10 +90,8 @@ pub fn propagate(m: &Module, body: &mut Body, root: Inst, answer: Value) {
         if !body.is_live(inst) {
             continue;
         }
-        let first = body.operands(inst).first().and_then(|&first| m.as_int(first));
-        if let (Opcode::Br, Some(condition)) = (body.opcode(inst), first) {
-            let block = body.block_of(inst);
-            body.keep_only_edge(m, block, usize::from(Int::is_zero(condition)));
+        if body.opcode(inst) == Opcode::Br {
+            body.fold_branch(m, body.block_of(inst));
         } else if let Some(value) = fold_instruction(m, body, inst, body.operands(inst)).filter(|&value| value != inst)
         {
             stack.extend(body.users(inst));

@@ -1,6 +1,5 @@
 //! Last touches that help the code generator, and that would only hinder other optimisations.
 
-use planish_analysis::FunctionView;
 use planish_ir::{Access, Dominators, Inst, Intrinsic, Opcode, Value};
 use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
@@ -9,13 +8,9 @@ use crate::dead_code::erase_with_operands;
 
 /// Gives loads and stores the alignment that their address is known to have.
 pub fn infer_alignment(cx: &mut FunctionContext<'_>) {
-    let f = FunctionView::new(cx.module, cx.id, cx.body);
+    let f = cx.view();
     let raised = |inst| {
-        let pointer = match f.body.opcode(inst) {
-            Opcode::Load => f.body.operand(inst, 0),
-            Opcode::Store => f.body.operand(inst, 1),
-            _ => return None,
-        };
+        let (pointer, _) = f.body.pointer_and_value(inst)?;
         let (access, align) = (f.body.operation(inst).access(), f.known_alignment(pointer));
         (align > access.align).then_some((inst, Access { align, ..access }))
     };

@@ -1,6 +1,5 @@
 //! Sinking: a value that only one path needs is computed on that path.
 
-use planish_analysis::FunctionView;
 use planish_ir::{Block, Body, Dominators, Effects, Inst, Module, Opcode};
 use planish_pass::FunctionContext;
 
@@ -16,7 +15,7 @@ pub fn sink(cx: &mut FunctionContext<'_>) {
         return;
     }
     let tree = cx.analysis::<Dominators>();
-    let keeps_calls = FunctionView::new(cx.module, cx.id, cx.body).may_change_thread();
+    let keeps_calls = cx.view().may_change_thread();
     for &block in tree.reverse_postorder().iter().rev() {
         if cx.body.successors(block).len() > 1 {
             sink_out_of(cx.module, cx.body, block, keeps_calls);

@@ -25,8 +25,7 @@ pub fn can_load_before(f: FunctionView<'_>, load: Inst, pointer: Value, offset: 
             || f.lifetime_marker(inst).is_some() || body.intrinsic(m, inst) == Some(Intrinsic::NoAliasScopeDecl);
         body.opcode(inst).is_call() && !only_marks() && body.effects(m, inst).contains(Effects::WRITES)
     };
-    let earlier = std::iter::successors(body.prev_inst(place), |&inst| body.prev_inst(inst));
-    let accesses = earlier.take(LOOK_BACK).take_while(|&inst| !may_free(inst));
+    let accesses = body.insts_before(place).take(LOOK_BACK).take_while(|&inst| !may_free(inst));
     accesses.filter(|&inst| matches!(body.opcode(inst), Opcode::Load | Opcode::Store)).any(|inst| {
         let known = body.operation(inst).access();
         let position = f.location_of(inst).and_then(|location| location.position_of(&wanted));

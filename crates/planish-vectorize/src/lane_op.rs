@@ -1,6 +1,6 @@
 //! Operations that work on each lane of a vector as they do on a scalar.
 
-use planish_analysis::fold::fold_operation;
+use planish_analysis::fold::emit_folded;
 use planish_ir::{Body, Builder, Flags, Inst, Intrinsic, Module, Opcode, Operation, Predicate, Type, Value};
 use smallvec::SmallVec;
 
@@ -135,8 +135,7 @@ impl LaneOp {
                 );
             }
         };
-        let operation = operation.with_flags(self.flags);
-        fold_operation(b.module, operation, operands).unwrap_or_else(|| b.emit(operation, operands).into())
+        emit_folded(b, operation.with_flags(self.flags), operands)
     }
 }
 

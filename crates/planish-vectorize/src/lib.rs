@@ -4,6 +4,7 @@
 //! Both describe the code that they would write as a graph of lane-wise operations, narrow and price that, and touch
 //! the function only once it is known to pay.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod cost;

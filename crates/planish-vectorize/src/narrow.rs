@@ -63,13 +63,6 @@ fn lane_width(bits: u32) -> u32 {
     bits.next_power_of_two().max(WIDTHS[0])
 }
 
-fn extreme(left: Range, right: Range, signed: bool, is_max: bool) -> Range {
-    let key = |int: &Int| if signed { int.signed() } else { int.unsigned() as i128 };
-    let pick = |a, b| if is_max { std::cmp::max_by_key(a, b, key) } else { std::cmp::min_by_key(a, b, key) };
-    let (left, right) = (left.bounds(signed), right.bounds(signed));
-    Range::inclusive(pick(left.0, right.0), pick(left.1, right.1))
-}
-
 /// For an operation that reads its operands whole: whether it reads them as signed, and its like that does not.
 fn signedness(action: Action) -> Option<(bool, Option<Action>)> {
     use {Action::*, Intrinsic::*, Opcode::*};
@@ -158,9 +151,7 @@ impl<S> Narrower<'_, '_, S> {
                 source.resize(width, opcode == Opcode::SExt)
             }
             Plain(Opcode::Select) => range(1)?.union(range(2)?),
-            Builtin(which @ (SMin | SMax | UMin | UMax)) => {
-                extreme(range(0)?, range(1)?, matches!(which, SMin | SMax), matches!(which, SMax | UMax))
-            }
+            Builtin(which @ (SMin | SMax | UMin | UMax)) => range(0)?.extreme(which, range(1)?)?,
             Builtin(USubSat) => Range::inclusive(Int::zero(width), range(0)?.bounds(false).1),
             Builtin(Abs) => {
                 let (low, high) = range(0)?.bounds(true);

@@ -1,7 +1,7 @@
 //! Building vectors and taking them apart, with constants folded.
 
 use planish_analysis::common_type_tag;
-use planish_analysis::fold::fold_operation;
+use planish_analysis::fold::emit_folded;
 use planish_ir::{Attachments, Body, Builder, Inst, Md, MdKind, Module, Opcode, Operation, Predicate, Type, Value};
 use smallvec::SmallVec;
 
@@ -33,8 +33,7 @@ pub trait VectorBuilder {
 }
 
 fn folded(b: &mut Builder<'_>, opcode: Opcode, ty: Type, operands: &[Value]) -> Value {
-    let operation = Operation::new(opcode, ty);
-    fold_operation(b.module, operation, operands).unwrap_or_else(|| b.emit(operation, operands).into())
+    emit_folded(b, Operation::new(opcode, ty), operands)
 }
 
 fn insert(b: &mut Builder<'_>, vector: Value, scalar: Value, lane: usize) -> Value {

@@ -95,7 +95,7 @@ impl AliasAnalysis {
         let memory = call.memory();
         let is_on_stack = || f.body.defined_by(location.object, Opcode::Alloca).is_some();
         let copies_arguments = || (0..call.arguments().len()).any(|index| call.param_has(index, AttrKind::ByVal));
-        let is_tail = matches!(f.body.operation(inst).tail(), TailKind::Tail | TailKind::MustTail);
+        let is_tail = matches!(f.body.tail_kind(inst), TailKind::Tail | TailKind::MustTail);
         if (is_tail && is_on_stack() && !copies_arguments())
             || self.tags.are_separate(f.module, f.body.attachments(inst), location.tags)
         {

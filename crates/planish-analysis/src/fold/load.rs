@@ -112,7 +112,7 @@ pub(super) fn reinterpret(m: &Module, value: Value, ty: Type) -> Option<Value> {
 }
 
 /// Where an element lies, if it starts at a byte.
-fn element_offset(m: &Module, ty: Type, index: u64) -> Option<u64> {
+pub fn element_offset(m: &Module, ty: Type, index: u64) -> Option<u64> {
     match m.field_offsets(ty) {
         Some(offsets) => offsets.get(index as usize).copied(),
         None => stride(m, ty)?.checked_mul(index),

@@ -17,12 +17,17 @@ pub use composite::shuffle_mask;
 pub use float::{exact_reciprocal, float_constant, float_value, fold_math};
 pub use int::{int_binary, int_intrinsic, overflows};
 pub use intrinsic::{checked_operation, fold_intrinsic};
-pub use load::{constant_bytes, load_from_constant, load_through};
-use planish_ir::{AttrKind, Body, Inst, Module, Opcode, Operation, Predicate, Type, TypeKind, Value};
+pub use load::{constant_bytes, element_offset, load_from_constant, load_through};
+use planish_ir::{AttrKind, Body, Builder, Inst, Module, Opcode, Operation, Predicate, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
 /// Vectors and aggregates with more elements than this are not built element by element.
 const MAX_ELEMENTS: u64 = 256;
+
+/// Emits an operation, unless it folds.
+pub fn emit_folded(b: &mut Builder<'_>, operation: Operation, operands: &[Value]) -> Value {
+    fold_operation(b.module, operation, operands).unwrap_or_else(|| b.emit(operation, operands).into())
+}
 
 /// The result of `inst` if its operands were `operands`, which need not all be constants.
 ///

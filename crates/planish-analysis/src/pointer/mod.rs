@@ -48,6 +48,11 @@ impl<'a> FunctionView<'a> {
         self.module.global(self.id).attributes()
     }
 
+    /// Whether the function has the attribute `"key"="true"`.
+    pub fn is_set(self, key: &str) -> bool {
+        self.module.string_attr(self.attributes(), key).is_some_and(|value| self.module.bytes(value) == b"true")
+    }
+
     /// The kinds of attribute that the function has at one position.
     #[inline]
     pub fn kinds(self, position: Position) -> AttrKinds {

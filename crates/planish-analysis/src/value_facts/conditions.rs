@@ -14,6 +14,11 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// The same statement with its sides exchanged.
+    pub fn swapped(self) -> Comparison {
+        Comparison { predicate: self.predicate.swapped(), left: self.right, right: self.left }
+    }
+
     /// The predicate with which this compares `left` to `right`, if it is about those two.
     pub fn between(self, left: Value, right: Value) -> Option<Predicate> {
         let is_swapped = (self.right, self.left) == (left, right);

@@ -21,12 +21,6 @@ impl ValueFacts<'_> {
         self.range(value).is_some_and(Range::is_non_negative)
     }
 
-    /// How many of the highest bits of an integer are sure to be equal: at least one.
-    pub fn sign_bits(&self, value: Value) -> u32 {
-        let copies = |int: Int| if int.is_negative() { !int } else { int }.leading_zeros();
-        self.range(value).map(|range| range.bounds(true)).map_or(1, |(min, max)| copies(min).min(copies(max)))
-    }
-
     fn bits_of(&self, value: Value, width: u32) -> KnownBits {
         let unknown = KnownBits::unknown(width);
         let Some(inst) = value.as_inst() else {
@@ -185,12 +179,7 @@ impl ValueFacts<'_> {
         let argument = |index: usize| self.operand_range(self.body.operand(call, index + 1), width);
         let up_to = |last| Some(Range::inclusive(Int::zero(width), last));
         match intrinsic {
-            UMin | UMax | SMin | SMax => {
-                let signed = matches!(intrinsic, SMin | SMax);
-                let (left, right) = (argument(0).bounds(signed), argument(1).bounds(signed));
-                let pick = |left, right| int_intrinsic(intrinsic, width, &[left, right]);
-                Some(Range::inclusive(pick(left.0, right.0)?, pick(left.1, right.1)?))
-            }
+            UMin | UMax | SMin | SMax => argument(0).extreme(intrinsic, argument(1)),
             UAddSat | SAddSat => Some(argument(0).saturating(Opcode::Add, intrinsic == SAddSat, argument(1))),
             USubSat | SSubSat => Some(argument(0).saturating(Opcode::Sub, intrinsic == SSubSat, argument(1))),
             Abs if self.body.operand(call, 2) == Value::TRUE => up_to(Int::signed_max(width)),

@@ -1,8 +1,8 @@
 //! Intervals of integers that may wrap around.
 
-use planish_ir::{Flags, Int, Opcode, Predicate};
+use planish_ir::{Flags, Int, Intrinsic, Opcode, Predicate};
 
-use crate::fold::{int_binary, overflows};
+use crate::fold::{int_binary, int_intrinsic, overflows};
 
 /// The integers met when counting up from a first one to a last, perhaps past the largest. Never empty.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -274,6 +274,14 @@ impl Range {
         };
         let apply = |left, right| crate::fold::int_intrinsic(intrinsic, self.width, &[left, right]).expect("it folds");
         Range::inclusive(apply(min, low), apply(max, high))
+    }
+
+    /// The results of `umin`, `umax`, `smin` or `smax`.
+    pub fn extreme(self, which: Intrinsic, other: Range) -> Option<Range> {
+        let signed = matches!(which, Intrinsic::SMin | Intrinsic::SMax);
+        let (left, right) = (self.bounds(signed), other.bounds(signed));
+        let pick = |left: Int, right| int_intrinsic(which, left.width(), &[left, right]);
+        Some(Range::inclusive(pick(left.0, right.0)?, pick(left.1, right.1)?))
     }
 }
 

@@ -55,8 +55,7 @@ pub(super) fn add_result_attributes(f: FunctionView<'_>, list: AttrList) -> Attr
     let Some(ty) = m.signature(m.global(f.id).value_type).map(|it| it.result).filter(|&ty| ty != Type::VOID) else {
         return list;
     };
-    let returns = body.blocks().map(|block| body.terminator(block)).filter(|&end| body.opcode(end) == Opcode::Ret);
-    let results: SmallVec<[Value; 2]> = returns.map(|end| body.operand(end, 0)).collect();
+    let results: SmallVec<[Value; 2]> = body.returns().map(|end| body.operand(end, 0)).collect();
     if results.is_empty() {
         return list;
     }

@@ -2,7 +2,7 @@
 //!
 //! Each object's contents are one constant, and an alloca is a variable that is deleted afterwards.
 
-use planish_analysis::fold::{constant_address, fold_instruction, load_from_constant};
+use planish_analysis::fold::{constant_address, element_offset, fold_instruction, load_from_constant};
 use planish_analysis::{FunctionView, Transfer};
 use planish_ir::{
     AttrKind, Block, Constant, DllStorage, EntityRef, EntitySet, Global, GlobalFinder, GlobalId, Inst, Intrinsic,
@@ -210,8 +210,7 @@ impl<'m> Evaluator<'m> {
         self.spend(count)?;
         let mut rebuild = |index: u64| {
             let (old, element) = (m.element(contents, index)?, m.element_type(ty, index)?);
-            let start =
-                m.field_offsets(ty).map_or(m.alloc_size(element)?.checked_mul(index), |at| Some(at[index as usize]))?;
+            let start = element_offset(m, ty, index)?;
             match start.checked_add(m.store_size(element)?)? {
                 stop if stop <= offset || end <= start => Some(old),
                 stop if start <= offset && end <= stop => self.overwritten(old, offset - start, value, depth + 1),

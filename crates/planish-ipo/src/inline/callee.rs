@@ -121,7 +121,7 @@ impl Summary {
         );
         !is_tied_to_frame
             && call.function != Some(f.id)
-            && f.body.operation(inst).tail() != TailKind::MustTail
+            && f.body.tail_kind(inst) != TailKind::MustTail
             && !call.kinds(Position::Function).has_any(AttrKinds::of(&[AttrKind::ReturnsTwice, AttrKind::NoDuplicate]))
     }
 }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use planish_analysis::FunctionView;
 use planish_analysis::fold::fold_instruction;
 use planish_analysis::value_facts::ValueFacts;
+use planish_analysis::{FunctionView, fits_addressing_mode};
 use planish_ir::{AttrKind, Block, Body, Dominators, EntityRef, Inst, Intrinsic, Module, Opcode, Predicate, Value};
 use smallvec::SmallVec;
 
@@ -42,15 +42,6 @@ pub(super) fn of_instruction(m: &Module, body: &Body, inst: Inst) -> i32 {
 
 fn is_implicit_extension(m: &Module, body: &Body, inst: Inst) -> bool {
     body.opcode(inst) == Opcode::ZExt && body.type_of(m, body.operand(inst, 0)).int_width() == Some(32)
-}
-
-fn fits_addressing_mode(m: &Module, body: &Body, gep: Inst) -> bool {
-    match body.operands(gep)[1..] {
-        [index] if !index.is_constant() => {
-            matches!(m.alloc_size(body.operation(gep).source_type()), Some(1 | 2 | 4 | 8))
-        }
-        ref indices => indices.iter().all(|index| index.is_constant()),
-    }
 }
 
 fn of_call(m: &Module, body: &Body, inst: Inst) -> i32 {

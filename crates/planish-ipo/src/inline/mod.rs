@@ -9,39 +9,24 @@ mod metadata;
 mod refusal;
 mod scopes;
 mod splice;
+mod threshold;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use callee::{Callee, Summary};
 use frequency::{Frequencies, Frequency};
-use planish_analysis::{CallGraph, FunctionView, UseCount, is_gpu};
+use planish_analysis::{CallGraph, FunctionView, UseCount};
 use planish_ir::{
-    Appended, AttrKind, AttrKinds, Block, Body, EntityRef, GlobalId, Inst, Module, Opcode, Position, Renewer,
-    SecondaryMap, Value,
+    Appended, AttrKind, AttrKinds, Block, EntityRef, GlobalId, Inst, Module, Opcode, Position, Renewer, SecondaryMap,
+    Value,
 };
 use planish_pass::{CallGraphContext, CallGraphPass, CallGraphVisitor, PassResult, RemarkKind};
 use refusal::Refusal;
 pub use scopes::prune_scopes;
 use smallvec::SmallVec;
+use threshold::{COLD_THRESHOLD, HINTED_THRESHOLD};
 
-/// The threshold for a callee marked `inlinehint` or `hot`, unless the general one is higher.
-const HINTED_THRESHOLD: i32 = 325;
-/// The threshold for a call in nested loops, if the general one is above the default.
-const HOT_THRESHOLD: i32 = 525;
-/// The threshold for a call that hardly ever runs.
-const COLD_THRESHOLD: i32 = 45;
-const OPTSIZE_THRESHOLD: i32 = 50;
-const MINSIZE_THRESHOLD: i32 = 5;
-/// On a GPU, a call passes its arguments through memory and hides the address spaces of pointers.
-const GPU_CALL_FACTOR: i32 = 11;
-/// What is allowed on top for the only call of a local function, which is then deleted.
-const ONLY_CALL_BONUS: i32 = 15_000;
-/// There is no bonus for a callee whose code has been copied more often than this on average: along a chain of calls, the
-/// same ever longer body would be copied and simplified at every link.
-const MAX_COPIES: usize = 12;
-/// A caller of more instructions takes only callees that do not make it grow.
-const LARGE_CALLER_INSTS: usize = 30_000;
 /// How many levels of calls that came with an inlined body are judged again.
 const MAX_DEPTH: u8 = 6;
 /// The most stack, in bytes, that inlining one call may add to each frame of a recursive function.
@@ -205,40 +190,6 @@ impl Walk {
         let is_recursive = || caller.body.all_insts().any(|inst| caller.body.direct_callee(m, inst) == Some(caller.id));
         unless(callee.summary.frame_size > Some(RECURSIVE_FRAME_GROWTH) && is_recursive(), Refusal::Stack)
     }
-
-    fn threshold_for(&self, caller: FunctionView<'_>, site: Site, callee: Callee<'_>, kinds: AttrKinds) -> Option<i32> {
-        let (general, body, own) = (self.threshold?, caller.body, caller.kinds(Position::Function));
-        if body.live_inst_count() > LARGE_CALLER_INSTS || precedes_unreachable(body, site.call) {
-            return Some(0);
-        }
-        if site.frequency.is_cold() || kinds.has(AttrKind::Cold) {
-            return Some(general.min(if own.has(AttrKind::MinSize) { MINSIZE_THRESHOLD } else { COLD_THRESHOLD }));
-        }
-        let threshold = if own.has(AttrKind::MinSize) {
-            general.min(MINSIZE_THRESHOLD)
-        } else if general > Inliner::DEFAULT_THRESHOLD && site.frequency.is_hot() && !own.has(AttrKind::OptimizeForSize)
-        {
-            general.max(HOT_THRESHOLD)
-        } else if kinds.has_any(AttrKinds::of(&[AttrKind::InlineHint, AttrKind::Hot])) {
-            general.max(HINTED_THRESHOLD)
-        } else if own.has(AttrKind::OptimizeForSize) {
-            general.min(OPTSIZE_THRESHOLD)
-        } else {
-            general
-        };
-        let threshold = threshold.saturating_mul(if is_gpu(caller.module) { GPU_CALL_FACTOR } else { 1 });
-        let is_only_call = site.depth == 0
-            && self.only_callers[callee.id] == Some(caller.id)
-            && self.copied_into(callee) <= MAX_COPIES * callee.body().live_inst_count();
-        Some(threshold.saturating_add(if is_only_call { ONLY_CALL_BONUS } else { 0 }))
-    }
-}
-
-/// Whether a call is on the way to a failure, where growth buys nothing.
-fn precedes_unreachable(body: &Body, call: Inst) -> bool {
-    let home = body.block_of(call);
-    let block = if body.opcode(call) == Opcode::Invoke { body.successor(home, 0) } else { home };
-    body.opcode(body.terminator(block)) == Opcode::Unreachable
 }
 
 /// The constants and allocas among a call's arguments.

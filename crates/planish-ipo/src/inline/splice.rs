@@ -26,7 +26,7 @@ pub(super) fn is_possible(caller: FunctionView<'_>, inst: Inst, callee: Callee<'
             && caller.type_of(argument).address_space() != Some(m.data_layout().alloca_address_space)
     };
     let fits_form = match body.opcode(inst) {
-        Opcode::Call => body.operation(inst).tail() != TailKind::MustTail,
+        Opcode::Call => body.tail_kind(inst) != TailKind::MustTail,
         Opcode::Invoke => {
             unwinds_to_landing_pad() || (!callee.summary.has_real_calls && callee.body().personality.is_none())
         }
@@ -46,7 +46,7 @@ pub(super) fn inline(cx: &mut FunctionContext<'_>, call: Inst, callee: Callee<'_
     let mut pad = exceptions::OuterPad::detach(m, body, call);
     let mut slots = SmallVec::<[Inst; 4]>::new();
     let arguments = pass_arguments(m, body, call, callee, &mut slots);
-    let keeps_tail_marks = slots.is_empty() && body.operation(call).tail() == TailKind::Tail;
+    let keeps_tail_marks = slots.is_empty() && body.tail_kind(call) == TailKind::Tail;
 
     let is_straight = callee.body().last_block() == Block::ENTRY
         && callee.body().opcode(callee.body().terminator(Block::ENTRY)) == Opcode::Ret;
@@ -63,8 +63,9 @@ pub(super) fn inline(cx: &mut FunctionContext<'_>, call: Inst, callee: Callee<'_
     }
     metadata::renew(m, cx.id, body, call, callee, &copy, renewer);
     scopes::declare(m, cx.id, body, call, callee, &copy);
+    // A `tail` call leaves the callee's stack alone, but may be handed the caller's.
     if callee.summary.has_calls && !keeps_tail_marks {
-        copy.insts().for_each(|inst| clear_tail_mark(body, inst));
+        copy.insts().for_each(|inst| body.clear_tail_mark(inst));
     }
     if callee.summary.has_real_calls {
         keep_result_promises(m, body, call, &copy);
@@ -130,14 +131,6 @@ fn hoist_allocas(body: &mut Body, entry: Block, slots: &mut SmallVec<[Inst; 4]>)
         if !body.operation(alloca).allocation().swift_error {
             slots.push(alloca);
         }
-    }
-}
-
-/// A `tail` call leaves the callee's stack alone, but may be handed the caller's.
-fn clear_tail_mark(body: &mut Body, inst: Inst) {
-    let operation = body.operation(inst);
-    if operation.opcode == Opcode::Call && operation.tail() == TailKind::Tail {
-        body.set_operation(inst, operation.with_tail(TailKind::None));
     }
 }
 

@@ -6,7 +6,7 @@ mod solver;
 
 pub use across::propagate_across_functions;
 use fact::Fact;
-use planish_ir::{Block, Body, Inst, Module, Opcode, TailKind, Value};
+use planish_ir::{Block, Body, Inst, Module, TailKind, Value};
 use planish_pass::FunctionContext;
 use solver::{Shared, Solver, Subject, Ways};
 
@@ -52,9 +52,7 @@ fn apply(cx: &mut FunctionContext<'_>, solver: &Solver) {
 
 /// The result of a `musttail` call must be returned, and a bundle may use a result unseen.
 fn is_replaceable(m: &Module, body: &Body, inst: Inst) -> bool {
-    let is_bound = |call: planish_ir::Call<'_>| {
-        !call.site.bundles.is_empty()
-            || (body.opcode(inst) == Opcode::Call && body.operation(inst).tail() == TailKind::MustTail)
-    };
+    let is_bound =
+        |call: planish_ir::Call<'_>| !call.site.bundles.is_empty() || body.tail_kind(inst) == TailKind::MustTail;
     !body.call(m, inst).is_some_and(is_bound)
 }

@@ -104,8 +104,7 @@ impl Plan {
     }
 
     fn rewrite_body(&self, m: &Module, id: GlobalId, body: &mut Body) {
-        let returns = body.blocks().map(|block| body.terminator(block)).filter(|&end| body.opcode(end) == Opcode::Ret);
-        for end in returns.filter(|_| self.drops_result).collect::<Vec<_>>() {
+        for end in body.returns().filter(|_| self.drops_result).collect::<Vec<_>>() {
             body.set_operands(end, &[]);
         }
         // The loaded values first join the old parameters at their end, and then all take their final places.

@@ -9,6 +9,7 @@ mod load;
 mod redundant_records;
 mod restructure;
 mod salvage;
+mod shorthand;
 mod uses;
 
 pub use cfg::{Edge, no_phis, same_as};

@@ -10,7 +10,7 @@ use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
 
 use super::bit_sums::{Bit, Word, apply, constant, int_of};
-use crate::snapshot::{Snapshot, view, wants_small_code};
+use crate::snapshot::{Snapshot, wants_small_code};
 
 const MAX_INSTRUCTIONS: usize = 40;
 const MAX_ITERATIONS: usize = 64;
@@ -40,7 +40,7 @@ struct Run<'a> {
 }
 
 pub(super) fn look_up(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, this: Loop) -> Option<()> {
-    let (f, forest) = (view(cx), &snapshot.forest);
+    let (f, forest) = (cx.view(), &snapshot.forest);
     (may_be_checksum(f, snapshot.insts(f.body, this)) && !wants_small_code(cx) && !is_gpu(f.module)).then_some(())?;
     forest.preheader(f.body, this)?;
     let mut run = Run { f, snapshot, words: FxHashMap::default(), bytes: Vec::new() };

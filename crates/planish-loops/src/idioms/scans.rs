@@ -9,7 +9,7 @@ use planish_pass::FunctionContext;
 
 use crate::deletion::has_no_effect;
 use crate::exit_values::leaving_index;
-use crate::snapshot::{Snapshot, view};
+use crate::snapshot::Snapshot;
 
 /// What says how often the back edge is taken.
 enum Scan {
@@ -28,14 +28,14 @@ enum Step {
 
 pub(super) fn count_ahead(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, this: Loop) -> Option<()> {
     let (m, &[block]) = (cx.module, snapshot.forest.blocks(this)) else { return None };
-    let scan = find_scan(view(cx), snapshot, this, block)?;
+    let scan = find_scan(cx.view(), snapshot, this, block)?;
     let entrance = snapshot.entrance(cx.body, this);
     let count = match scan {
         // A call in a funclet would have to name its pad.
         Scan::String(_) if cx.body.personality.is_some() && has_funclets(cx.body) => return None,
         Scan::String(address) => {
             let strlen =
-                view(cx).library_function("strlen", m.function_type(m.index_type(Type::PTR), &[Type::PTR], false))?;
+                cx.view().library_function("strlen", m.function_type(m.index_type(Type::PTR), &[Type::PTR], false))?;
             let mut b = cx.before(entrance);
             let start = address.expand_start(&mut b, Type::PTR);
             b.call(strlen, &[start]).into()

@@ -6,7 +6,7 @@ use planish_ir::{Align, Attachments, Effects, Flags, Inst, Intrinsic, MdKind, Op
 use planish_pass::FunctionContext;
 use smallvec::{SmallVec, smallvec};
 
-use crate::snapshot::{Snapshot, view};
+use crate::snapshot::Snapshot;
 
 /// A loop with more accesses than this is left alone, since each pair costs a question about aliasing.
 const MAX_ACCESSES: usize = 32;
@@ -46,7 +46,7 @@ struct Matcher<'a, 'b> {
 }
 
 pub(super) fn replace_stores(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, this: Loop) {
-    let found = cx.with_scratch(|cx, aliases: &mut AliasAnalysis| find_transfers(view(cx), snapshot, this, aliases));
+    let found = cx.with_scratch(|cx, aliases: &mut AliasAnalysis| find_transfers(cx.view(), snapshot, this, aliases));
     let Some((count, transfers)) = found else { return };
     for (intrinsic, write) in transfers {
         let message = || format!("replaced a loop's stores with a call of {}", library_name(intrinsic));

@@ -9,7 +9,7 @@ use planish_analysis::Loop;
 use planish_ir::Block;
 use planish_pass::FunctionContext;
 
-use crate::snapshot::{Snapshot, fold_branch, view};
+use crate::snapshot::Snapshot;
 
 /// What becomes of an exit test such as `i < n`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -31,7 +31,7 @@ pub fn simplify_counters(cx: &mut FunctionContext<'_>, tests: ExitTests) {
             simplify_loop(cx, snapshot, this, tests, &mut decided);
         }
         // Edges go last, so that the snapshot stays true.
-        decided.into_iter().for_each(|block| fold_branch(cx.module, cx.body, block));
+        decided.into_iter().for_each(|block| cx.body.fold_branch(cx.module, block));
         false
     });
 }
@@ -43,7 +43,7 @@ fn simplify_loop(
     tests: ExitTests,
     decided: &mut Vec<Block>,
 ) {
-    let f = view(cx);
+    let f = cx.view();
     let Some(mut induction) = snapshot.induction(f, this) else { return };
     let counters = conditions::counters(f.body, snapshot.forest.header(this), &mut induction);
     if counters.is_empty() {

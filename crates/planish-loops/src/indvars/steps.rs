@@ -9,7 +9,7 @@ use planish_ir::{Body, Flags, Inst, Int, Module, Opcode, Predicate, Value};
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
 
-use crate::snapshot::{Snapshot, view};
+use crate::snapshot::Snapshot;
 
 /// How many instructions may lie between a comparison and its branch.
 const MAX_CONDITION_DEPTH: usize = 5;
@@ -25,7 +25,7 @@ struct Step {
 }
 
 pub(super) fn settle_steps(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, this: Loop) {
-    let f = view(cx);
+    let f = cx.view();
     let steps: SmallVec<[Step; 1]> =
         f.body.phis(snapshot.forest.header(this)).filter_map(|phi| find(f, snapshot, this, phi)).collect();
     for Step { phi, back_edge, amount, implied } in steps {

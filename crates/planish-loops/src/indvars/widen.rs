@@ -7,7 +7,7 @@ use planish_ir::{Body, Flags, Inst, Module, Opcode, Operation, Type, Value};
 use planish_pass::FunctionContext;
 use smallvec::{SmallVec, smallvec};
 
-use crate::snapshot::{Snapshot, view};
+use crate::snapshot::Snapshot;
 
 /// How many instructions may lie between a counter and an extension.
 const MAX_DEPTH: u32 = 4;
@@ -39,7 +39,7 @@ pub(super) fn widen_counters(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, 
         |&phi: &Inst| body.operands(phi).iter().any(|next| next.as_inst().is_some_and(|it| is_arithmetic(body, it)));
     for (phi, extension) in narrow.filter(counts).filter_map(extended).take(MAX_COUNTERS).collect::<SmallVec<[_; 2]>>()
     {
-        if let Some(widening) = plan(view(cx), snapshot, this, phi, extension) {
+        if let Some(widening) = plan(cx.view(), snapshot, this, phi, extension) {
             cx.count("counters widened", 1);
             widening.apply(cx.module, cx.body, snapshot, this);
         }

@@ -21,9 +21,7 @@ const MAX_CELLS: usize = 64;
 
 /// The pointer of a load or store that is neither volatile nor atomic.
 fn plain_pointer(body: &Body, inst: Inst) -> Option<Value> {
-    let operation = body.operation(inst);
-    let is_plain = matches!(operation.opcode, Opcode::Load | Opcode::Store) && operation.access().is_plain();
-    is_plain.then(|| body.operand(inst, usize::from(operation.opcode == Opcode::Store)))
+    body.pointer_and_value(inst).filter(|_| body.operation(inst).access().is_plain()).map(|(pointer, _)| pointer)
 }
 
 fn stored_place(body: &Body, forest: &LoopForest, this: Loop, inst: Inst) -> Option<Value> {

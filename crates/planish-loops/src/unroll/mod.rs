@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use crate::canonical::ensure_preheader;
 use crate::clone::BlockCloner;
 use crate::size::Bulk;
-use crate::snapshot::{Snapshot, view, wants_small_code};
+use crate::snapshot::{Snapshot, wants_small_code};
 
 /// How many levels of a nest can be unrolled fully.
 const MAX_ROUNDS: usize = 5;
@@ -154,7 +154,7 @@ pub fn unroll_loops(cx: &mut FunctionContext<'_>, mut options: Unrolling) {
 }
 
 fn plan(cx: &FunctionContext<'_>, snapshot: &Snapshot, this: Loop, options: Unrolling) -> Option<Plan> {
-    let (f, blocks) = (view(cx), snapshot.forest.blocks(this));
+    let (f, blocks) = (cx.view(), snapshot.forest.blocks(this));
     let hints = LoopHints::of(f.module, f.body, &snapshot.forest, this);
     let request = Some(Request::of(&hints)).filter(|&request| request != Request::Never)?;
     let plan = || {

@@ -13,16 +13,13 @@ const MAX_MERGED_COST: u32 = 2;
 pub fn edge_for(m: &Module, body: &Body, block: Block, value: Value) -> Option<usize> {
     let terminator = body.terminator(block);
     match body.opcode(terminator) {
-        Opcode::Br if value == Value::TRUE => Some(0),
-        Opcode::Br if value == Value::FALSE || value.is_undef_or_poison() => Some(1),
-        Opcode::Switch if m.as_int(value).is_some() || value.is_undef_or_poison() => {
-            Some(body.operands(terminator)[1..].iter().position(|&case| case == value).map_or(0, |at| at + 1))
-        }
+        Opcode::Br if value.is_undef_or_poison() => Some(1),
+        Opcode::Switch if value.is_undef_or_poison() => Some(0),
         Opcode::IndirectBr => {
             let &Constant::BlockAddress(_, label) = m.constant_data(value)? else { return None };
             body.successors(block).iter().position(|edge| body.label(edge.block) == Some(label))
         }
-        _ => None,
+        _ => body.taken_edge(m, terminator, value),
     }
 }
 

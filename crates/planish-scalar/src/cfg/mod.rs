@@ -73,7 +73,7 @@ pub fn clean_up(cx: &mut FunctionContext<'_>, options: Options) {
         return;
     }
     // A sanitizer's report needs the line of its access, which merged code has lost.
-    let is_sanitised = FunctionView::new(cx.module, cx.id, cx.body).is_sanitised();
+    let is_sanitised = cx.view().is_sanitised();
     // The threads of a warp that part at a branch would run the copies of a block one after the other.
     let threads_jumps = options.threads_jumps && !planish_analysis::is_gpu(cx.module);
     let options = Options { merges_common_code: options.merges_common_code && !is_sanitised, threads_jumps, ..options };

@@ -168,8 +168,7 @@ impl Cleaner<'_> {
 
     pub(super) fn switch_to_table(&mut self, block: Block) -> bool {
         let (m, switch) = (self.m, self.body.terminator(block));
-        let is_forbidden =
-            || m.string_attr(self.view().attributes(), "no-jump-tables").is_some_and(|on| m.bytes(on) == b"true");
+        let is_forbidden = || self.view().is_set("no-jump-tables");
         let Some(Plan { join, low, last, lookups }) = self.plan_table(block).filter(|_| !is_forbidden()) else {
             return false;
         };

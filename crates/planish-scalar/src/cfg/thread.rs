@@ -48,19 +48,12 @@ fn mend_records(m: &Module, body: &mut Body, block: Block, start: Block, phis: &
             let original = body.current_value(value).as_inst().filter(|&inst| body.is_live(inst))?;
             (body.block_of(original) == block).then_some(())?;
             let phi = phis.iter().find(|&&(of, phi)| of == original && body.block_of(phi) == join);
-            Some((value, phi.map_or_else(|| m.poison(body.ty(original)), |&(_, phi)| phi.into())))
+            Some(phi.map_or_else(|| m.poison(body.ty(original)), |&(_, phi)| phi.into()))
         };
         let mut cursor = body.first_inst(here);
         while let Some(inst) = cursor {
             cursor = body.next_inst(inst);
-            let named = body.records(inst).flat_map(|record| &record.values);
-            let changes: SmallVec<[_; 4]> = named.filter_map(|&value| mended(body, value)).collect();
-            for (old, new) in changes {
-                body.retain_records(inst, |record| {
-                    record.values.iter_mut().filter(|value| **value == old).for_each(|value| *value = new);
-                    true
-                });
-            }
+            body.rename_in_records(inst, mended);
         }
     }
 }

@@ -20,7 +20,7 @@ fn end_of_the_road(f: FunctionView<'_>, inst: Inst) -> Option<Inst> {
                 let condition = body.operand(inst, 1);
                 (condition == Value::FALSE || condition.is_undef_or_poison()).then_some(inst)
             }
-            _ if body.operation(inst).tail() == TailKind::MustTail => None,
+            _ if body.tail_kind(inst) == TailKind::MustTail => None,
             _ if is_invalid(body.operand(inst, 0)) => Some(inst),
             _ => {
                 let next = body.next_inst(inst).filter(|&next| body.opcode(next) != Opcode::Unreachable)?;

@@ -1,11 +1,8 @@
 //! Loads, stores, stack slots and the intrinsics that copy and fill memory, each seen alone.
 
 use planish_analysis::Transfer;
-use planish_analysis::fold::load_through;
-use planish_ir::{
-    Align, Allocation, Attachments, Attr, AttrKind, Flags, Inst, Int, Intrinsic, MdKind, Opcode, Operation, Position,
-    Type, Value,
-};
+use planish_analysis::fold::{element_offset, load_through};
+use planish_ir::{Align, Allocation, Attachments, Flags, Inst, Int, Intrinsic, MdKind, Opcode, Operation, Type, Value};
 use smallvec::SmallVec;
 
 use super::aggregate::MAX_FIELDS;
@@ -92,12 +89,7 @@ impl Rewriter<'_> {
         let count = ty.is_aggregate().then(|| self.m.element_count(ty))?.filter(|count| *count <= MAX_FIELDS)?;
         let field = |index: u64| {
             let field = self.m.element_type(ty, index).filter(|field| !field.is_aggregate())?;
-            let offset = if ty.is_struct() {
-                self.m.field_offsets(ty)?[index as usize]
-            } else {
-                index * self.m.alloc_size(field)?
-            };
-            Some((field, offset))
+            Some((field, element_offset(self.m, ty, index)?))
         };
         (0..count).map(field).collect()
     }
@@ -167,26 +159,20 @@ impl Rewriter<'_> {
                 self.m.int(Int::new(8 * size as u32, self.m.as_int(source)?.unsigned() * (u128::MAX / 0xff)))
             }
             _ => {
-                let align = self.argument_alignment(1);
+                let align = self.operand_alignment(Transfer::SOURCE);
                 let load = self.builder().load(ty, source, align);
                 self.inherit_metadata(load, size);
                 load.into()
             }
         };
-        let align = self.argument_alignment(0);
+        let align = self.operand_alignment(Transfer::TARGET);
         let store = self.builder().store(value, target, align);
         self.inherit_metadata(store, size);
         Some(Outcome::Erase)
     }
 
-    fn argument_alignment(&self, index: usize) -> Align {
-        let declared =
-            self.body.call(self.m, self.inst).and_then(|call| call.attr(Position::Param(index), AttrKind::Alignment));
-        declared
-            .and_then(Attr::as_int)
-            .and_then(Align::new)
-            .unwrap_or(Align::ONE)
-            .max(self.view().known_alignment(self.operand(index + 1)))
+    fn operand_alignment(&self, index: usize) -> Align {
+        Transfer::alignment(self.m, self.body, self.inst, index).max(self.view().known_alignment(self.operand(index)))
     }
 
     /// Gives an access of `size` bytes the metadata of the transfer that it stands for.
@@ -207,7 +193,7 @@ impl Rewriter<'_> {
     fn copy_of_zeros(&mut self, target: Value, source: Value, length: Value) -> Option<Outcome> {
         let id = source.as_global().filter(|_| self.view().is_constant_object(source))?;
         self.m.definitive_initializer(id).filter(|initializer| initializer.is_zero())?;
-        let (align, zero) = (self.argument_alignment(0), self.m.zero(Type::I8));
+        let (align, zero) = (self.operand_alignment(Transfer::TARGET), self.m.zero(Type::I8));
         Transfer::emit(&mut self.builder(), Intrinsic::Memset, [target, zero, length], &[align]);
         Some(Outcome::Erase)
     }

@@ -3,7 +3,7 @@
 use planish_analysis::{Alias, Contents, FunctionView, MemoryLocation, Transfer};
 use planish_ir::{
     Align, Attachments, AttrKind, AttrKinds, CaptureParts, Flags, Inst, Intrinsic, MdKind, ModRef, Opcode, Position,
-    TailKind, Type, Value,
+    Type, Value,
 };
 
 use super::{Cleaner, before, whole};
@@ -152,9 +152,7 @@ impl Cleaner<'_> {
         self.body.set_operand(inst, operand, pointer);
         self.forget_aliasing(inst);
         self.drop_promises_of_ownership(inst, index);
-        if self.body.operation(inst).tail() == TailKind::Tail {
-            self.body.set_operation(inst, self.body.operation(inst).with_tail(TailKind::None));
-        }
+        self.body.clear_tail_mark(inst);
         Some(())
     }
 

@@ -25,7 +25,7 @@ struct Fill {
 /// Merges neighbouring stores of one repeated byte. That loses their types, so it is best done late.
 pub fn merge_fills(cx: &mut FunctionContext<'_>) {
     // A sanitizer would blame the first store for the fault of any.
-    if FunctionView::new(cx.module, cx.id, cx.body).is_sanitised() {
+    if cx.view().is_sanitised() {
         return;
     }
     let mut run = SmallVec::<[Fill; 16]>::new();
@@ -35,7 +35,7 @@ pub fn merge_fills(cx: &mut FunctionContext<'_>) {
         let mut cursor = cx.body.first_inst(block);
         while let Some(inst) = cursor {
             cursor = cx.body.next_inst(inst);
-            let f = FunctionView::new(cx.module, cx.id, cx.body);
+            let f = cx.view();
             if f.body.opcode(inst).is_pure() {
                 continue;
             }
@@ -79,7 +79,7 @@ fn merge_run(cx: &mut FunctionContext<'_>, run: &mut [Fill], next: Inst) {
         let range;
         (range, rest) = rest.split_at(rest.iter().take_while(touches).count());
         let is_long = range.len() >= MIN_STORES || (range.len() > 1 && end - first.start >= MIN_BYTES);
-        if is_long && FunctionView::new(cx.module, cx.id, cx.body).has_builtin("memset") {
+        if is_long && cx.view().has_builtin("memset") {
             let mut builder = cx.body.before(cx.module, next);
             builder.location = builder.body.location(first.inst);
             let target = builder.offset(Flags::empty(), first.base, first.start);

@@ -174,10 +174,9 @@ impl Cleaner<'_> {
     /// Whether the lifetime of `slot` ends after `copy`, before anything else touches memory that may be it.
     fn ends_at_once(&self, slot: Inst, copy: Inst) -> bool {
         let f = self.view();
-        let after = std::iter::successors(f.body.next_inst(copy), |&inst| f.body.next_inst(inst));
         let is_idle =
             |&inst: &Inst| f.body.opcode(inst).is_pure() || f.lifetime_marker(inst).is_some_and(|it| it.0 != slot);
-        after.take(MAX_ACCESSES).find(|inst| !is_idle(inst)).is_some_and(|inst| {
+        f.body.insts_after(copy).take(MAX_ACCESSES).find(|inst| !is_idle(inst)).is_some_and(|inst| {
             f.body.opcode(inst) == Opcode::Ret || f.lifetime_marker(inst) == Some((slot.into(), false))
         })
     }

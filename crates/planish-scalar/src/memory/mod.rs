@@ -34,7 +34,7 @@ pub enum MemoryWork {
 /// Removes needless copies, stores and objects from a function.
 pub fn clean_memory(cx: &mut FunctionContext<'_>, work: MemoryWork) {
     cx.with_scratch(|cx, scratch: &mut Scratch| {
-        scratch.survey(FunctionView::new(cx.module, cx.id, cx.body));
+        scratch.survey(cx.view());
         if scratch.objects.is_empty() && scratch.writes.is_empty() {
             return;
         }
@@ -128,12 +128,9 @@ impl Cleaner<'_> {
     }
 }
 
-/// The instructions that run before `inst` on every path, latest first, as far back as the nearest join.
+/// The stretch before `inst` that is searched, latest first.
 fn before(body: &Body, inst: Inst) -> impl Iterator<Item = Inst> + Clone {
-    let step = |&inst: &Inst| {
-        body.prev_inst(inst).or_else(|| Some(body.terminator(body.single_predecessor(body.block_of(inst))?)))
-    };
-    std::iter::successors(step(&inst), step).take(MAX_DISTANCE)
+    body.insts_since_join(inst).take(MAX_DISTANCE)
 }
 
 /// All of an object of known size.

@@ -104,8 +104,7 @@ impl Cleaner<'_> {
             f.body.opcode(inst).is_pure() || f.lifetime_marker(inst).is_some_and(|(marked, _)| marked != object)
         };
         let empty_from = |start: Inst| {
-            let after = std::iter::successors(f.body.next_inst(start), |&inst| f.body.next_inst(inst));
-            let end = after.take(MAX_EMPTY_LIFETIME).find(|inst| !is_idle(inst))?;
+            let end = f.body.insts_after(start).take(MAX_EMPTY_LIFETIME).find(|inst| !is_idle(inst))?;
             (f.lifetime_marker(end) == Some((object.into(), false))).then_some([start, end])
         };
         let starts = f.body.users(object).filter(|&user| f.lifetime_marker(user).is_some_and(|(_, starts)| starts));

@@ -129,7 +129,7 @@ impl Simplifier<'_> {
             return;
         }
         if self.block.is_some() {
-            let earlier = std::iter::successors(self.body.prev_inst(inst), |&later| self.body.prev_inst(later));
+            let earlier = self.body.insts_before(inst);
             self.cursor = earlier.take_while(|earlier| earlier.index() >= first_new).last().or(self.cursor);
         }
         for new in (first_new..self.body.inst_count()).map(Inst::new) {

@@ -1,5 +1,6 @@
 //! Loads and stores of whole structs and arrays, taken apart into their scalars.
 
+use planish_analysis::fold::element_offset;
 use planish_ir::{Body, Flags, Inst, Module, Opcode, Operation, Type, Value};
 use smallvec::SmallVec;
 
@@ -23,9 +24,7 @@ fn scalars(m: &Module, ty: Type) -> Option<SmallVec<[(Type, u64, Path); 4]>> {
         let count = m.element_count(ty)?;
         budget = budget.checked_sub(count)?;
         for index in (0..count).rev() {
-            let part = m.element_type(ty, index)?;
-            let step =
-                if ty.is_struct() { m.field_offsets(ty)?[index as usize] } else { index * m.alloc_size(part)? };
+            let (part, step) = (m.element_type(ty, index)?, element_offset(m, ty, index)?);
             stack.push((part, offset + step, path.iter().copied().chain([m.field_index(index as u32)]).collect()));
         }
     }

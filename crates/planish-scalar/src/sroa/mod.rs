@@ -5,7 +5,6 @@
 //! promoted ones, so the two steps alternate.
 
 mod aggregates;
-mod bits;
 mod debug;
 mod frontiers;
 mod phis;
@@ -17,7 +16,6 @@ mod speculate;
 
 use std::collections::VecDeque;
 
-use planish_analysis::FunctionView;
 use planish_ir::{Block, Inst, Opcode};
 use planish_pass::FunctionContext;
 use rustc_hash::FxHashSet;
@@ -66,7 +64,7 @@ fn with_allocas(cx: &mut FunctionContext<'_>, work: impl FnOnce(&mut FunctionCon
         return;
     }
     cx.with_scratch(|cx, engine: &mut Engine| {
-        let (f, body) = (FunctionView::new(cx.module, cx.id, cx.body), &*cx.body);
+        let (f, body) = (cx.view(), &*cx.body);
         let is_candidate = |&inst: &Inst| f.is_static_alloca(inst) && !body.operation(inst).allocation().swift_error;
         engine.allocas.clear();
         engine.allocas.extend(body.insts(Block::ENTRY).filter(is_candidate));
@@ -162,7 +160,7 @@ impl Engine {
     /// Finds the slices of an alloca, after rewriting the users that hide them. Says whether it has found them all.
     fn slice(&mut self, cx: &mut FunctionContext<'_>, alloca: Inst) -> bool {
         for _ in 0..MAX_PREPARATIONS {
-            match self.slices.find(FunctionView::new(cx.module, cx.id, cx.body), alloca) {
+            match self.slices.find(cx.view(), alloca) {
                 Ok(()) => return true,
                 Err(Obstacle::Escape) => break,
                 Err(Obstacle::Users) if self.clear_obstacles(cx) => {}
@@ -173,7 +171,7 @@ impl Engine {
     }
 
     fn clear_obstacles(&mut self, cx: &mut FunctionContext<'_>) -> bool {
-        let f = FunctionView::new(cx.module, cx.id, cx.body);
+        let f = cx.view();
         let is_choice = |inst| matches!(f.body.opcode(inst), Opcode::Phi | Opcode::Select);
         if !self.slices.obstacles.iter().all(|&inst| !is_choice(inst) || speculate::is_possible(f, inst)) {
             return false;

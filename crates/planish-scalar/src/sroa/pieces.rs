@@ -2,8 +2,8 @@
 
 use planish_ir::{Inst, Module, Type};
 
-use super::bits::{fills_its_bytes, has_plain_bits, lane_size};
 use super::slices::{Slice, Slices, Touch};
+use crate::bytes::{fills_its_bytes, has_plain_bits, lane_size};
 
 /// The widest integer, in bytes, that is made up to hold overlapping accesses.
 const MAX_WIDENED: u64 = 16;

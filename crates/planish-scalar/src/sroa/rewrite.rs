@@ -9,9 +9,9 @@ use planish_ir::{
     Opcode, Position, Type, Use, Value,
 };
 
-use super::bits;
 use super::pieces::{Fate, Piece, overlapped};
 use super::slices::{Slice, Slices, Touch};
+use crate::bytes;
 
 /// The metadata of an access that also holds for each part of it.
 pub fn scope_tags(m: &Module, tags: Attachments) -> Attachments {
@@ -112,14 +112,14 @@ impl<'a> Rewriter<'a> {
             match slice.touch {
                 Touch::Load(ty) if positions.len() == 1 => loaded = Some(read(b, &part, ty)),
                 Touch::Load(ty) => {
-                    let bytes = read(b, &part, bits::integer(part.size()));
-                    loaded = Some(bits::insert(b, loaded.unwrap_or(m.zero(ty)), part.in_slice, bytes));
+                    let bytes = read(b, &part, bytes::integer(part.size()));
+                    loaded = Some(bytes::insert(b, loaded.unwrap_or(m.zero(ty)), part.in_slice, bytes));
                 }
                 _ if part.piece.fate == Fate::Unused => {}
                 Touch::Store(_) if positions.len() == 1 => write(b, &part, b.body.operand(user, 0)),
                 Touch::Store(_) => {
-                    let ty = bits::integer(part.size());
-                    let bytes = bits::extract(b, b.body.operand(user, 0), part.in_slice.clone(), ty);
+                    let ty = bytes::integer(part.size());
+                    let bytes = bytes::extract(b, b.body.operand(user, 0), part.in_slice.clone(), ty);
                     write(b, &part, bytes);
                 }
                 _ => self.rewrite_transfer(slice, &part),
@@ -155,10 +155,10 @@ impl<'a> Rewriter<'a> {
         let (other, align) = if slice.touch == Touch::Fill {
             (other, Align::ONE)
         } else {
-            let align = pointer_alignment(m, self.body, far).at_offset(part.in_slice.start);
+            let align = Transfer::alignment(m, self.body, call, far.index).at_offset(part.in_slice.start);
             (self.body.before(m, call).offset(Flags::INBOUNDS, other, part.in_slice.start as i64), align)
         };
-        let Some(ty) = part.piece.register_type().map(|ty| bits::part_type(m, ty, &part.in_piece)) else {
+        let Some(ty) = part.piece.register_type().map(|ty| bytes::part_type(m, ty, &part.in_piece)) else {
             let copy = self.body.duplicate(call, self.body.block_of(call), Some(call), |operand| operand);
             let length_type = self.body.type_of(m, self.body.operand(call, Transfer::LENGTH));
             self.body.set_operand(copy, Transfer::LENGTH, m.int_of(length_type, part.size().into()));
@@ -172,7 +172,7 @@ impl<'a> Rewriter<'a> {
         let b = &mut self.body.before(m, call);
         let access = match slice.touch {
             Touch::Fill => {
-                let value = bits::repeat(b, other, ty);
+                let value = bytes::repeat(b, other, ty);
                 return write(b, part, value);
             }
             Touch::CopyIn => {
@@ -200,11 +200,6 @@ fn field_tags(m: &Module, copy: Attachments, range: &Range<u64>) -> Attachments 
     }
 }
 
-fn pointer_alignment(m: &Module, body: &Body, Use { user, index }: Use) -> Align {
-    let attribute = body.call(m, user).and_then(|call| call.attr(Position::Param(index - 1), AttrKind::Alignment));
-    attribute.and_then(Attr::as_int).and_then(Align::new).unwrap_or(Align::ONE)
-}
-
 /// Gives a pointer argument its new alignment, and drops what was claimed of the old pointer's reach.
 fn set_pointer_alignment(m: &Module, body: &mut Body, Use { user, index }: Use, align: Align) {
     const REACH: AttrKinds =
@@ -228,17 +223,17 @@ fn read(b: &mut Builder<'_>, part: &Part, ty: Type) -> Value {
     }
     let (place, align) = address(b, part);
     let load = b.load(part.piece.register_type().unwrap_or(ty), place, align).into();
-    if part.piece.fate == Fate::Memory { load } else { bits::extract(b, load, part.in_piece.clone(), ty) }
+    if part.piece.fate == Fate::Memory { load } else { bytes::extract(b, load, part.in_piece.clone(), ty) }
 }
 
 fn write(b: &mut Builder<'_>, part: &Part, value: Value) {
     let (place, align) = address(b, part);
     let value = match part.piece.register_type() {
         None => value,
-        Some(ty) if part.size() == part.piece.size() => bits::convert(b, value, ty),
+        Some(ty) if part.size() == part.piece.size() => bytes::convert(b, value, ty),
         Some(ty) => {
             let old = b.load(ty, place, align).into();
-            bits::insert(b, old, part.in_piece.clone(), value)
+            bytes::insert(b, old, part.in_piece.clone(), value)
         }
     };
     b.store(value, place, align);

@@ -12,7 +12,7 @@ const IN_FRAME: AttrKinds = AttrKinds::of(&[AttrKind::ByVal, AttrKind::InAlloca,
 
 /// Marks as `tail` the calls that cannot reach an alloca or a `byval` argument.
 pub fn mark_tail_calls(cx: &mut FunctionContext<'_>) {
-    let f = FunctionView::new(cx.module, cx.id, cx.body);
+    let f = cx.view();
     let Some(stack) = StackUses::find(f) else { return };
     let marked: Vec<_> = f.body.all_insts().filter(|&inst| could_become_jump(f, inst) && stack.spares(inst)).collect();
     for call in marked {
@@ -44,7 +44,7 @@ impl StackUses {
 
     /// `None` if any call might reach the frame, or the function is to keep its calls.
     fn find(f: FunctionView<'_>) -> Option<StackUses> {
-        if f.module.string_attr(f.attributes(), "disable-tail-calls").is_some_and(|on| f.module.bytes(on) == b"true") {
+        if f.is_set("disable-tail-calls") {
             return None;
         }
         let (mut users, mut pending) = (Vec::new(), Vec::new());

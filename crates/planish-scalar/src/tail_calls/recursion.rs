@@ -19,7 +19,7 @@ struct Site {
 
 /// Turns a function's tail calls of itself into jumps.
 pub fn eliminate_tail_recursion(cx: &mut FunctionContext<'_>) {
-    let f = FunctionView::new(cx.module, cx.id, cx.body);
+    let f = cx.view();
     let mut sites: Vec<Site> = f.body.blocks().filter_map(|block| site_in(f, block)).collect();
     let Some(stack) = (!sites.is_empty() && can_reuse_frame(f)).then(|| StackUses::find(f)).flatten() else { return };
     let opcode_of = |site: &Site| site.accumulation.map(|inst| f.body.opcode(inst));
@@ -38,7 +38,7 @@ fn can_reuse_frame(f: FunctionView<'_>) -> bool {
     let allows = |inst| match body.opcode(inst) {
         Opcode::Alloca => f.is_static_alloca(inst),
         // Such a call must be followed by a plain return, and a token belongs to one activation.
-        Opcode::Call => body.operation(inst).tail() != TailKind::MustTail && body.ty(inst) != Type::TOKEN,
+        Opcode::Call => body.tail_kind(inst) != TailKind::MustTail && body.ty(inst) != Type::TOKEN,
         _ => true,
     };
     !is_variadic.is_some_and(|signature| signature.variadic)
@@ -85,7 +85,7 @@ fn site_in(f: FunctionView<'_>, block: Block) -> Option<Site> {
     let is_plain = details.function.is_some()
         && details.site.bundles.is_empty()
         && !m.attr_data(details.site.attributes).param_kinds().has_any(IN_FRAME)
-        && body.operation(call).tail() != TailKind::NoTail;
+        && body.tail_kind(call) != TailKind::NoTail;
     (is_plain && earlier.take_while(|&inst| inst != call).all(|inst| is_inert(f, inst))).then_some(())?;
     if returned.is_none_or(|value| value == call || value.is_poison()) {
         return Some(Site { call, accumulation: None });
@@ -108,11 +108,7 @@ fn make_header(body: &mut Body) -> (Block, Vec<Inst>) {
         body.replace_uses_if(argument, phi.into(), |_, one| one.user != phi);
     }
     for inst in body.all_insts().filter(|_| body.has_records()).collect::<Vec<_>>() {
-        let current = |value: Value| value.as_inst().and_then(|inst| phis.get(inst.as_u32() as usize));
-        body.retain_records(inst, |record| {
-            record.values_mut().for_each(|value| *value = current(*value).map_or(*value, |&phi| phi.into()));
-            true
-        });
+        body.rename_in_records(inst, |body, value| Some(phis[body.argument_index(value)?].into()));
     }
     (header, phis)
 }
@@ -139,8 +135,7 @@ fn make_loop(cx: &mut FunctionContext<'_>, sites: &[Site], opcode: Option<Opcode
         body.discard(m, call);
     }
     body.delete_unreachable_blocks(m);
-    let returns = body.blocks().map(|block| body.terminator(block)).filter(|&end| body.opcode(end) == Opcode::Ret);
-    for (ret, (opcode, total)) in returns.filter_map(|ret| Some((ret, total?))).collect::<Vec<_>>() {
+    for (ret, (opcode, total)) in body.returns().filter_map(|ret| Some((ret, total?))).collect::<Vec<_>>() {
         let result = body.operand(ret, 0);
         let result = body.before(m, ret).binary(opcode, Flags::empty(), total.into(), result);
         body.set_operand(ret, 0, result);

@@ -45,9 +45,8 @@ pub fn merge_returns(cx: &mut FunctionContext<'_>) {
 }
 
 fn is_tied_to_call(m: &Module, body: &Body, end: Inst) -> bool {
-    let earlier = std::iter::successors(body.prev_inst(end), |&inst| body.prev_inst(inst));
-    earlier.take(2).filter(|&inst| body.opcode(inst) == Opcode::Call).any(|call| {
-        body.operation(call).tail() == TailKind::MustTail || body.intrinsic(m, call) == Some(Intrinsic::Deoptimize)
+    body.insts_before(end).take(2).filter(|&inst| body.opcode(inst) == Opcode::Call).any(|call| {
+        body.tail_kind(call) == TailKind::MustTail || body.intrinsic(m, call) == Some(Intrinsic::Deoptimize)
     })
 }
 

@@ -3,7 +3,7 @@
 mod operations;
 mod shuffles;
 
-use planish_analysis::{FunctionView, TargetFeatures};
+use planish_analysis::TargetFeatures;
 use planish_ir::{AttrKind, Module, Position, Symbol, Type};
 use planish_pass::FunctionContext;
 
@@ -49,10 +49,9 @@ struct LastTarget(Option<([Option<Symbol>; 4], Option<Target>)>);
 impl Target {
     /// The target of a function, if it has vectors and may use them.
     pub fn of(cx: &mut FunctionContext<'_>) -> Option<Target> {
-        let f = FunctionView::new(cx.module, cx.id, cx.body);
+        let f = cx.view();
         let text = |key| f.module.string_attr(f.attributes(), key);
-        let is_soft = text("use-soft-float").is_some_and(|value| f.module.text(value) == "true");
-        if is_soft || f.kinds(Position::Function).has(AttrKind::NoImplicitFloat) {
+        if f.is_set("use-soft-float") || f.kinds(Position::Function).has(AttrKind::NoImplicitFloat) {
             return None;
         }
         let key = [Some(f.module.triple), text("target-cpu"), text("target-features"), text("prefer-vector-width")];

@@ -88,7 +88,7 @@ fn decide_all<'m>(cx: &mut FunctionContext<'m>, target: &Target, headers: &[Bloc
     let (forest, dominators) = (cx.analysis::<LoopForest>(), cx.analysis::<Dominators>());
     cx.with_scratch(|cx, aliases: &mut AliasAnalysis| {
         aliases.clear();
-        let f = FunctionView::new(cx.module, cx.id, cx.body);
+        let f = cx.view();
         let mut planner = Planner { m: cx.module, f, forest: &forest, dominators: &dominators, target, aliases };
         let decide = |this| {
             let refuse = |why: &Refusal| {
@@ -196,8 +196,7 @@ impl<'m> Planner<'_, 'm> {
 
     /// Asking for a loop to be vectorised allows its float reductions to be reordered.
     fn float_flags(&self, wishes: Wishes) -> Flags {
-        let is_set = |key| self.m.string_attr(self.f.attributes(), key).is_some_and(|it| self.m.text(it) == "true");
-        let promised = [(Flags::REASSOC, wishes.is_forced), (Flags::NSZ, is_set("no-signed-zeros-fp-math"))];
+        let promised = [(Flags::REASSOC, wishes.is_forced), (Flags::NSZ, self.f.is_set("no-signed-zeros-fp-math"))];
         promised.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)).collect()
     }
 }

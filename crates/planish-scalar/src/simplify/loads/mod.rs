@@ -7,9 +7,7 @@ mod source;
 use std::cmp::Ordering;
 
 use planish_analysis::{Extent, FunctionView, MemoryLocation, Transfer};
-use planish_ir::{
-    Attachments, Block, Effects, Inst, MdKind, MemoryClass, MemoryEffects, ModRef, Opcode, SsaUpdater, Value,
-};
+use planish_ir::{Attachments, Effects, Inst, MdKind, MemoryClass, MemoryEffects, ModRef, Opcode, SsaUpdater, Value};
 use rustc_hash::FxHashMap;
 use search::{Query, Search};
 
@@ -173,12 +171,7 @@ impl Simplifier<'_> {
         let f = FunctionView::new(self.m, self.id, self.body);
         let Some(call) = f.body.call(f.module, second) else { return false };
         let reads_arguments_only = call.memory().with(MemoryClass::Argument, ModRef::empty()).overall().is_empty();
-        let before = |&inst: &Inst| {
-            let above =
-                || f.body.single_predecessor(f.body.block_of(inst)).map(|block: Block| f.body.terminator(block));
-            f.body.prev_inst(inst).or_else(above)
-        };
-        for inst in std::iter::successors(before(&second), before).take(MAX_CALL_DISTANCE) {
+        for inst in f.body.insts_since_join(second).take(MAX_CALL_DISTANCE) {
             if inst == first {
                 return true;
             }

@@ -78,9 +78,9 @@ impl Simplifier<'_> {
     fn copy_onto_edge(&mut self, load: Inst, location: MemoryLocation, index: usize) -> Option<Inst> {
         let (f, block) = (FunctionView::new(self.m, self.id, self.body), self.body.block_of(load));
         let (edge, there) = (f.body.predecessors(block)[index], along_edge(f, block, index, &location)?);
-        let is_sure_to_run = std::iter::successors(f.body.prev_inst(load), |&inst| f.body.prev_inst(inst))
-            .take_while(|&inst| f.body.opcode(inst) != Opcode::Phi)
-            .all(|inst| f.body.effects(f.module, inst).always_continues());
+        let continues = |inst| f.body.effects(f.module, inst).always_continues();
+        let is_sure_to_run =
+            f.body.insts_before(load).take_while(|&inst| f.body.opcode(inst) != Opcode::Phi).all(continues);
         let is_jump = f.body.jump_target(edge.block).is_some();
         // A block on a back edge would cost the loop its shape, and any block costs a jump.
         let can_split =

@@ -274,7 +274,7 @@ fn copied_back(
     };
     let is_from_there = || f.strip_offsets(f.body.operand(load, 0)) == (location.base, location.offset);
     (is_aligned(load) && is_aligned(store) && is_from_there()).then_some(())?;
-    let earlier = std::iter::successors(f.body.prev_inst(store), |&inst| f.body.prev_inst(inst));
+    let earlier = f.body.insts_before(store);
     let stop = earlier.take(MAX_COPY_DISTANCE).find(|&inst| inst == load || alias.may_write(f, inst, location))?;
     Source::within(f, load, 0, ty).filter(|_| stop == load)
 }

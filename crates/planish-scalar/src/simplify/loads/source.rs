@@ -4,10 +4,13 @@ use planish_analysis::fold::{constant_address, load_from_constant};
 use planish_analysis::{Contents, FunctionView, Transfer};
 use planish_ir::{Body, Builder, Flags, Inst, Module, Opcode, Operation, Type, TypeKind, Value};
 
+use crate::bytes;
 use crate::simplify::numbering::keep_common_promises;
 
 /// The largest load that is made from the byte of a `memset`.
 const MAX_FILL: u64 = 64;
+/// The widest value that is taken apart as an integer.
+const MAX_BITS: u64 = 1024;
 
 /// What defines the bytes that a load reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,12 +103,7 @@ impl Source {
                 }
                 extract(&mut body.before(m, next), value, position, ty)
             }
-            Source::Filled(byte) => {
-                let (mut builder, bits) = (body.before(m, next), bits_type(m, ty));
-                let widened = builder.cast(Opcode::ZExt, byte, bits);
-                let repeated = builder.binary(Opcode::Mul, Flags::NUW, widened, m.int_of(bits, 0x0101_0101_0101_0101));
-                from_bits(&mut builder, repeated, ty)
-            }
+            Source::Filled(byte) => bytes::repeat(&mut body.before(m, next), byte, ty),
             Source::Copied { transfer, position } => {
                 let align = Transfer::alignment(m, body, transfer, Transfer::SOURCE);
                 let (source, mut builder) = (body.operand(transfer, Transfer::SOURCE), body.before(m, transfer));
@@ -128,12 +126,9 @@ fn constant_source(m: &Module, pointer: Value, position: u64, ty: Type) -> Optio
 
 /// Whether a value of the type is just the bytes that it is stored in, and can be cast to an integer and back.
 fn is_plain_bits(m: &Module, ty: Type) -> bool {
-    let scalar = m.scalar_type(ty);
-    let is_castable = match ty.address_space() {
-        Some(space) => !m.data_layout().is_non_integral(space),
-        None => scalar.is_int() || (scalar.is_float() && scalar != Type::PPC_FP128),
-    };
-    is_castable && m.bit_size(ty).is_some_and(|bits| bits % 8 == 0 && bits <= 1024)
+    bytes::has_plain_bits(m, ty)
+        && m.scalar_type(ty) != Type::PPC_FP128
+        && m.bit_size(ty).is_some_and(|bits| bits.is_multiple_of(8) && bits <= MAX_BITS)
 }
 
 /// The index of the field, element or lane of `whole` that is a `ty` at `position`.
@@ -148,14 +143,6 @@ fn element_at(m: &Module, whole: Type, position: u64, ty: Type) -> Option<u32> {
     (m.element_type(whole, index) == Some(ty)).then(|| index.try_into().ok())?
 }
 
-fn bits_type(m: &Module, ty: Type) -> Type {
-    Type::int(m.bit_size(ty).expect("a type of plain bits has a size") as u32)
-}
-
-fn from_bits(builder: &mut Builder<'_>, bits: Value, ty: Type) -> Value {
-    builder.cast(if ty.is_pointer() { Opcode::IntToPtr } else { Opcode::BitCast }, bits, ty)
-}
-
 fn extract(builder: &mut Builder<'_>, value: Value, position: u64, ty: Type) -> Value {
     let (m, whole) = (builder.module, builder.type_of(value));
     if whole == ty {
@@ -164,21 +151,9 @@ fn extract(builder: &mut Builder<'_>, value: Value, position: u64, ty: Type) -> 
     match element_at(m, whole, position, ty) {
         Some(index) if whole.is_vector() => {
             let lane = m.int_of(Type::I64, index.into());
-            return builder.emit(Operation::new(Opcode::ExtractElement, ty), &[value, lane]).into();
+            builder.emit(Operation::new(Opcode::ExtractElement, ty), &[value, lane]).into()
         }
-        Some(index) => return builder.extract_value(value, index),
-        None => {}
+        Some(index) => builder.extract_value(value, index),
+        None => bytes::extract(builder, value, position..position + bytes::size_of(m, ty), ty),
     }
-    let (wide, narrow) = (bits_type(m, whole), bits_type(m, ty));
-    if wide == narrow && !whole.is_pointer() && !ty.is_pointer() {
-        return builder.cast(Opcode::BitCast, value, ty);
-    }
-    let mut bits = builder.cast(if whole.is_pointer() { Opcode::PtrToInt } else { Opcode::BitCast }, value, wide);
-    let spare = m.bit_size(wide).zip(m.bit_size(narrow)).map_or(0, |(wide, narrow)| wide - narrow);
-    let shift = if m.data_layout().big_endian { spare - 8 * position } else { 8 * position };
-    if shift > 0 {
-        bits = builder.binary(Opcode::LShr, Flags::empty(), bits, m.int_of(wide, shift.into()));
-    }
-    let bits = builder.cast(Opcode::Trunc, bits, narrow);
-    from_bits(builder, bits, ty)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use planish_analysis::fold::fold_operation;
+use planish_analysis::fold::emit_folded;
 use planish_ir::{Builder, Flags, Module, Opcode, Operation, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
@@ -31,13 +31,13 @@ pub fn integer(bytes: u64) -> Type {
     Type::int(bytes as u32 * 8)
 }
 
-fn size_of(m: &Module, ty: Type) -> u64 {
+/// The bytes that a value of a sized type is stored in.
+pub fn size_of(m: &Module, ty: Type) -> u64 {
     m.store_size(ty).expect("only sized values are taken apart")
 }
 
 fn emit(b: &mut Builder<'_>, opcode: Opcode, flags: Flags, ty: Type, operands: &[Value]) -> Value {
-    let operation = Operation::new(opcode, ty).with_flags(flags);
-    fold_operation(b.module, operation, operands).unwrap_or_else(|| b.emit(operation, operands).into())
+    emit_folded(b, Operation::new(opcode, ty).with_flags(flags), operands)
 }
 
 fn cast(b: &mut Builder<'_>, opcode: Opcode, value: Value, ty: Type) -> Value {
