@@ -266,7 +266,7 @@ impl Generator {
 
     pub(super) fn local_array(&mut self, element: Ty) -> Array {
         let size = self.size_type.number((self.span() * element.bytes()) as i128);
-        let pointer = match self.one_in(4) {
+        let pointer = match self.one_in(4) && !self.is_for_gpu {
             true => self.emit(Ty::POINTER, format_args!("call ptr @malloc({size})")),
             false => self.scoped_alloca(element, self.span(), element.bytes()),
         };

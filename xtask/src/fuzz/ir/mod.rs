@@ -158,6 +158,13 @@ mod tests {
     }
 
     #[test]
+    fn modules_for_gpus_use_only_what_their_prelude_has() {
+        (0..40).for_each(|seed| {
+            drop(planish_text::read(Generator::new(Rng::with_seed(seed), true).module().as_bytes()).unwrap())
+        });
+    }
+
+    #[test]
     fn a_seed_fixes_the_module() {
         assert_eq!(program(1, false).unwrap(), program(1, false).unwrap());
         assert_ne!(program(1, false).unwrap(), program(2, false).unwrap());

@@ -92,16 +92,6 @@ define internal i32 @catch(ptr %exception) {
   ret i32 %value
 }
 
-@escaped = internal global ptr null
-
-define internal void @poke() noinline {
-  %place = load ptr, ptr @escaped
-  %old = load i8, ptr %place
-  %new = add i8 %old, 1
-  store i8 %new, ptr %place
-  ret void
-}
-
 declare ptr @malloc(SIZE)
 declare SIZE @write(i32, ptr, SIZE)
 declare ptr @__cxa_allocate_exception(SIZE) nounwind
@@ -113,6 +103,19 @@ define internal void @raise(i32 noundef %value) {
   unreachable
 }
 "#;
+
+/// What [`Generator::escape`] uses, on every target.
+const ESCAPE: &str = "
+@escaped = internal global ptr null
+
+define internal void @poke() noinline {
+  %place = load ptr, ptr @escaped
+  %old = load i8, ptr %place
+  %new = add i8 %old, 1
+  store i8 %new, ptr %place
+  ret void
+}
+";
 
 const GPU_PRELUDE: &str = "
 declare SIZE @write(i32, ptr, SIZE)
@@ -141,7 +144,9 @@ impl Generator {
         let Target { triple, layout, cpu, features } = target;
         self.size_type = if layout.contains("-p:32") { Ty::I32 } else { Ty::I64 };
         let prelude = prelude.replace("SIZE", &self.size_type.to_string());
-        self.top_level(format_args!("target datalayout = \"{layout}\"\ntarget triple = \"{triple}\"\n{prelude}"));
+        self.top_level(format_args!(
+            "target datalayout = \"{layout}\"\ntarget triple = \"{triple}\"\n{prelude}{ESCAPE}"
+        ));
         self.top_level(format_args!(r#"attributes #0 = {{ "target-cpu"="{cpu}" "target-features"="{features}" }}"#));
         let globals = self.globals();
         for _ in 0..self.rng.usize(1..5) {
