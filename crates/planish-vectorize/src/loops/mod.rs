@@ -55,6 +55,8 @@ pub fn vectorise_loops(cx: &mut FunctionContext<'_>) {
         return;
     }
     let Some(target) = Target::of(cx) else { return };
+    // An unreachable block may jump into the middle of a loop, and that edge would have no mask.
+    cx.body.delete_unreachable_blocks(cx.module);
     // Closing a loop changes the function, so it is done only to those that will be vectorised, which are then planned anew.
     let headers: Vec<Block> = decide_all(cx, &target, &headers).iter().map(|it| it.plan.shape.header).collect();
     if headers.is_empty() {

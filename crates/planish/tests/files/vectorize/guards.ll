@@ -48,3 +48,27 @@ exit:
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.vectorize.width", i32 4}
 !2 = distinct !{!2, !1}
+
+define void @entered_from_dead_code(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %is_negative = icmp slt i32 %x, 0
+  br i1 %is_negative, label %flip, label %latch
+dead:
+  br label %flip
+flip:
+  %flipped = xor i32 %x, -1
+  br label %latch
+latch:
+  %y = phi i32 [ %x, %loop ], [ %flipped, %flip ]
+  store i32 %y, ptr %at
+  %next = add nuw i64 %i, 1
+  %again = icmp ult i64 %next, 64
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
+}
