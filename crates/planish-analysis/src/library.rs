@@ -1,8 +1,8 @@
 //! What the C standard and POSIX promise of their functions.
 
 use planish_ir::{
-    Attr, AttrKind, AttrKinds, AttrList, Captures, FunctionType, GlobalId, MemoryClass, MemoryEffects, ModRef, Module,
-    Position, Type,
+    AllocFlags, Attr, AttrKind, AttrKinds, AttrList, Captures, FunctionType, GlobalId, MemoryClass, MemoryEffects,
+    ModRef, Module, Position, SizeParameters, Type,
 };
 
 use crate::{FunctionView, is_gpu};
@@ -23,18 +23,12 @@ enum Nature {
     /// It frees nothing, and may block.
     InputOutput,
     /// It allocates, with these `allockind` bits and these parameters for the size and the count.
-    Allocates(u64, Option<(u32, Option<u32>)>),
+    Allocates(AllocFlags, Option<(u32, Option<u32>)>),
     /// It calls a function that it is given.
     CallsBack,
 }
 
 use Nature::*;
-
-const ALLOC: u64 = 1;
-const REALLOC: u64 = 2;
-const FREE: u64 = 4;
-const UNINITIALISED: u64 = 8;
-const ZEROED: u64 = 16;
 
 /// A function's nature and its signature. That is one letter for the result and, after a colon, one for each parameter:
 ///
@@ -68,10 +62,10 @@ fn describe(name: &str) -> Option<(Nature, &'static str)> {
         "strtod" | "strtof" | "strtold" => (Ends, "f:pm"),
         "strdup" => (Ends, "n:r"),
         "strndup" => (Ends, "n:ri"),
-        "malloc" => (Allocates(ALLOC | UNINITIALISED, Some((0, None))), "n:i"),
-        "calloc" => (Allocates(ALLOC | ZEROED, Some((0, Some(1)))), "n:ii"),
-        "realloc" => (Allocates(REALLOC, Some((1, None))), "n:ai"),
-        "free" => (Allocates(FREE, None), "v:a"),
+        "malloc" => (Allocates(AllocFlags::ALLOC | AllocFlags::UNINITIALIZED, Some((0, None))), "n:i"),
+        "calloc" => (Allocates(AllocFlags::ALLOC | AllocFlags::ZEROED, Some((0, Some(1)))), "n:ii"),
+        "realloc" => (Allocates(AllocFlags::REALLOC, Some((1, None))), "n:ai"),
+        "free" => (Allocates(AllocFlags::FREE, None), "v:a"),
         "puts" | "perror" | "remove" | "unlink" => (InputOutput, "i:r"),
         "printf" => (InputOutput, "i:r."),
         "fprintf" | "fscanf" | "sscanf" => (InputOutput, "i:mr."),
@@ -185,16 +179,12 @@ fn annotate(m: &Module, mut list: AttrList, nature: Nature, letters: &str) -> At
         InputOutput => (MemoryEffects::ANY, &[AttrKind::NoUnwind, AttrKind::NoFree]),
         CallsBack => (MemoryEffects::ANY, &[]),
         Allocates(kind, size) => {
-            let pack = |(size, count): (u32, Option<u32>)| u64::from(size) << 32 | u64::from(count.unwrap_or(u32::MAX));
-            attrs.extend([
-                Attr::Int(AttrKind::AllocKind, kind),
-                Attr::String(m.symbol("alloc-family"), m.symbol("malloc")),
-            ]);
-            attrs.extend(size.map(|size| Attr::Int(AttrKind::AllocSize, pack(size))));
+            attrs.extend([kind.into(), Attr::String(m.symbol("alloc-family"), m.symbol("malloc"))]);
+            attrs.extend(size.map(|(size, count)| Attr::from(SizeParameters { size, count })));
             let heap = MemoryEffects::only(MemoryClass::Inaccessible, ModRef::all());
             (
-                if kind == FREE { arguments | heap } else { arguments | heap | errno },
-                &leaf[..if kind & ALLOC != 0 { ends } else { 2 }],
+                if kind == AllocFlags::FREE { arguments | heap } else { arguments | heap | errno },
+                &leaf[..if kind.contains(AllocFlags::ALLOC) { ends } else { 2 }],
             )
         }
     };

@@ -21,11 +21,6 @@ impl ReadError {
         Self(Box::new(Details { unsupported, cause, function: None, producer: None }))
     }
 
-    /// Whether the file uses a feature that is unknown here, as one from a newer LLVM may, rather than being damaged.
-    pub fn is_unsupported(&self) -> bool {
-        self.0.unsupported
-    }
-
     pub(crate) fn in_function(mut self, name: &[u8]) -> Self {
         self.0.function = Some(name.escape_ascii().to_string());
         self

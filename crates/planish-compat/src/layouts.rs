@@ -1,74 +1,37 @@
 //! Data layouts: each target's own, and how they changed between releases.
 
+use planish_ir::{ObjectFormat, Triple};
+
 use crate::{Dialect, Feature};
 
 const MIXED_POINTERS: &str = "-p270:32:32-p271:32:32-p272:64:64";
 
-/// The parts of a triple. As in LLVM they are taken by position, so `x86_64-linux` has no system.
-struct Triple<'a> {
-    arch: &'a str,
-    system: &'a str,
-    environment: &'a str,
+/// Whether it is one of the targets besides x86 whose `i128` is now aligned to its size.
+fn gained_aligned_i128(triple: Triple, layout: &str) -> bool {
+    let is_mips64 = triple.arch.starts_with("mips64") && !layout.contains("m:m");
+    is_mips64 || ["sparc", "powerpc64", "ppc64", "wasm"].iter().any(|family| triple.arch.starts_with(family))
 }
 
-impl Triple<'_> {
-    fn new(triple: &str) -> Triple<'_> {
-        let part = |index| triple.splitn(4, '-').nth(index).unwrap_or("");
-        Triple { arch: part(0), system: part(2), environment: part(3) }
-    }
+fn is_msvc(triple: Triple) -> bool {
+    triple.is_windows() && (triple.environment.is_empty() || triple.environment.starts_with("msvc"))
+}
 
-    fn runs_on(&self, systems: &[&str]) -> bool {
-        systems.iter().any(|system| self.system.starts_with(system))
-    }
-
-    fn is_x86_32(&self) -> bool {
-        matches!(self.arch, "i386" | "i486" | "i586" | "i686")
-    }
-
-    fn is_x86_64(&self) -> bool {
-        matches!(self.arch, "x86_64" | "x86_64h" | "amd64")
-    }
-
-    fn is_aarch64(&self) -> bool {
-        self.arch.starts_with("aarch64") || self.arch.starts_with("arm64")
-    }
-
-    /// Whether it is one of the targets besides x86 whose `i128` is now aligned to its size.
-    fn gained_aligned_i128(&self, layout: &str) -> bool {
-        let is_mips64 = self.arch.starts_with("mips64") && !layout.contains("m:m");
-        is_mips64 || ["sparc", "powerpc64", "ppc64", "wasm"].iter().any(|family| self.arch.starts_with(family))
-    }
-
-    fn is_darwin(&self) -> bool {
-        self.runs_on(&["darwin", "macos", "ios", "tvos", "watchos", "xros", "driverkit"])
-    }
-
-    fn is_windows(&self) -> bool {
-        self.runs_on(&["windows", "win32"])
-    }
-
-    fn is_msvc(&self) -> bool {
-        self.is_windows() && (self.environment.is_empty() || self.environment.starts_with("msvc"))
-    }
-
-    /// The letter of the object format's way of mangling names.
-    fn mangling(&self) -> char {
-        match () {
-            _ if self.environment.ends_with("elf") => 'e',
-            _ if self.environment.ends_with("macho") || self.is_darwin() => 'o',
-            _ if self.is_windows() && self.is_x86_32() => 'x',
-            _ if self.is_windows() || self.runs_on(&["uefi"]) => 'w',
-            _ => 'e',
-        }
+/// The letter of the object format's way of mangling names.
+fn mangling(triple: Triple) -> char {
+    match triple.object_format() {
+        ObjectFormat::MachO => 'o',
+        ObjectFormat::Coff if triple.is_windows() && triple.is_x86_32() => 'x',
+        ObjectFormat::Coff if triple.is_windows() || triple.runs_on(&["uefi"]) => 'w',
+        _ => 'e',
     }
 }
 
 /// The data layout of a module that states this triple and this layout: the target's own if it states none.
 pub fn layout_for(triple: &str, written: &str) -> String {
-    if written.is_empty() { target_layout(&Triple::new(triple)).unwrap_or_default() } else { written.to_owned() }
+    if written.is_empty() { target_layout(Triple::new(triple)).unwrap_or_default() } else { written.to_owned() }
 }
 
-fn target_layout(triple: &Triple) -> Option<String> {
+fn target_layout(triple: Triple) -> Option<String> {
     let fixed = match triple.arch {
         _ if triple.is_x86_32() || triple.is_x86_64() => return x86_layout(triple),
         _ if triple.is_aarch64() => return Some(aarch64_layout(triple)),
@@ -99,21 +62,21 @@ fn target_layout(triple: &Triple) -> Option<String> {
     Some(fixed.to_owned())
 }
 
-fn x86_layout(triple: &Triple) -> Option<String> {
+fn x86_layout(triple: Triple) -> Option<String> {
     let pointer = if triple.is_x86_32() || triple.environment.ends_with("x32") { "-p:32:32" } else { "" };
     let rest = match () {
         _ if triple.runs_on(&["elfiamcu"]) => return None,
         _ if triple.is_x86_64() => "i64:64-i128:128-f80:128-n8:16:32:64-S128",
-        _ if triple.is_msvc() => "i64:64-i128:128-f80:128-n8:16:32-a:0:32-S32",
+        _ if is_msvc(triple) => "i64:64-i128:128-f80:128-n8:16:32-a:0:32-S32",
         _ if triple.is_windows() => "i64:64-i128:128-f80:32-n8:16:32-a:0:32-S32",
         _ if triple.is_darwin() => "i128:128-f64:32:64-f80:128-n8:16:32-S128",
         _ => "i128:128-f64:32:64-f80:32-n8:16:32-S128",
     };
-    Some(format!("e-m:{}{pointer}{MIXED_POINTERS}-{rest}", triple.mangling()))
+    Some(format!("e-m:{}{pointer}{MIXED_POINTERS}-{rest}", mangling(triple)))
 }
 
-fn aarch64_layout(triple: &Triple) -> String {
-    let (order, mangling) = (if triple.arch == "aarch64_be" { 'E' } else { 'e' }, triple.mangling());
+fn aarch64_layout(triple: Triple) -> String {
+    let (order, mangling) = (if triple.arch == "aarch64_be" { 'E' } else { 'e' }, mangling(triple));
     let pointer = if triple.arch.ends_with("_32") || triple.environment.ends_with("ilp32") { "-p:32:32" } else { "" };
     let small = match mangling {
         'o' => "",
@@ -124,13 +87,13 @@ fn aarch64_layout(triple: &Triple) -> String {
 }
 
 /// Only the little-endian targets that follow the AAPCS: Apple's older conventions depend on the processor.
-fn arm_layout(triple: &Triple) -> Option<String> {
+fn arm_layout(triple: Triple) -> Option<String> {
     let follows_aapcs = triple.environment.contains("eabi") || triple.arch.ends_with('m');
     (follows_aapcs && !triple.arch.contains("eb"))
-        .then(|| format!("e-m:{}-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64", triple.mangling()))
+        .then(|| format!("e-m:{}-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64", mangling(triple)))
 }
 
-fn powerpc64_layout(triple: &Triple) -> Option<String> {
+fn powerpc64_layout(triple: Triple) -> Option<String> {
     let start = if triple.arch.ends_with("le") { "e-m:e-Fn32" } else { "E-m:e-Fi64" };
     let is_known = triple.runs_on(&["linux"]) && !triple.environment.starts_with("musl");
     is_known.then(|| format!("{start}-i64:64-i128:128-n32:64-S128-v256:256:256-v512:512:512"))
@@ -144,12 +107,12 @@ pub fn upgraded_layout(triple: &str, written: &str) -> String {
         with_mixed_pointers(&format!("{written}{function_pointers}"))
     } else if (triple.is_x86_32() || triple.is_x86_64()) && !triple.runs_on(&["elfiamcu"]) {
         let layout = with_aligned_i128(with_mixed_pointers(written));
-        if triple.is_msvc() && triple.is_x86_32() { layout.replacen("-f80:32-", "-f80:128-", 1) } else { layout }
+        if is_msvc(triple) && triple.is_x86_32() { layout.replacen("-f80:32-", "-f80:128-", 1) } else { layout }
     } else if matches!(triple.arch, "riscv64" | "loongarch64") {
         written.replacen("-n64-", "-n32:64-", 1)
     } else if matches!(triple.arch, "amdgcn" | "r600" | "spir" | "spir64" | "spirv32" | "spirv64") {
         with_gpu_address_spaces(triple.arch, written)
-    } else if triple.gained_aligned_i128(written) && !written.contains("-i128:128") {
+    } else if gained_aligned_i128(triple, written) && !written.contains("-i128:128") {
         written.replacen("-i64:64", "-i64:64-i128:128", 1)
     } else {
         written.to_owned()

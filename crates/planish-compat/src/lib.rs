@@ -4,6 +4,7 @@
 //! Before a module is written for an older [`Dialect`], [`downgrade`] takes out what that release lacks, so that
 //! writers are left with a few matters of spelling.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod attributes;

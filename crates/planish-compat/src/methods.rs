@@ -20,8 +20,8 @@ pub fn declare_methods(m: &mut Module) {
 }
 
 fn missing_declaration(m: &Module, definition: Md) -> Option<Md> {
-    let node = m.node(definition).filter(|node| node.kind == NodeKind::Subprogram)?;
-    let owner = m.node(node.operand(subprogram::SCOPE)).filter(|owner| owner.kind == NodeKind::CompositeType)?;
+    let node = m.node_of(definition, NodeKind::Subprogram)?;
+    let owner = m.node_of(node.operand(subprogram::SCOPE), NodeKind::CompositeType)?;
     let is_missing =
         node.operand(subprogram::DECLARATION).is_null() && !owner.operand(composite_type::IDENTIFIER).is_null();
     let mut operands = is_missing.then(|| node.operands.to_vec())?;

@@ -25,7 +25,7 @@ pub fn lower_early(cx: &mut ModuleContext<'_>) -> PassResult {
     let coroutines = cx.sweep_functions(|cx| Ok(lower_in_function(cx, idle)))?;
     for (id, _) in coroutines.into_iter().filter(|&(_, is_coroutine)| is_coroutine) {
         let attributes = coroutine_attributes(cx.module, id);
-        cx.module.global_mut(id).function_mut().into_iter().for_each(|function| function.attributes = attributes);
+        cx.module.global_mut(id).set_attributes(attributes);
     }
     Ok(())
 }

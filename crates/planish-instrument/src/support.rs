@@ -82,7 +82,7 @@ pub fn withdraw_promises(m: &mut Module) {
         let has_no_accesses = m.attr_data(global.attributes()).memory() == MemoryEffects::NONE;
         if !(global.has_reserved_name() || (global.is_declaration() && has_no_accesses)) {
             let attributes = m.without_purity(global.attributes());
-            m.global_mut(id).function_mut().into_iter().for_each(|function| function.attributes = attributes);
+            m.global_mut(id).set_attributes(attributes);
         }
     }
 }
@@ -95,7 +95,7 @@ pub fn add_procedure(m: &mut Module, name: &str, build: impl FnOnce(&mut Builder
     builder.ret(None);
     let mut global = Global::internal_function(m, name, m.function_type(Type::VOID, &[], false));
     let attributes = m.add_attrs(AttrList::EMPTY, Position::Function, [AttrKind::NoUnwind.into()]);
-    global.function_mut().into_iter().for_each(|function| function.attributes = attributes);
+    global.set_attributes(attributes);
     m.add_function(global, body)
 }
 

@@ -23,5 +23,5 @@ pub use propagation::{propagate_across_functions, propagate_constants};
 pub use signatures::{promote_arguments, remove_dead_arguments};
 
 fn set_attributes(m: &mut Module, function: GlobalId, attributes: AttrList) {
-    m.global_mut(function).function_mut().into_iter().for_each(|function| function.attributes = attributes);
+    m.global_mut(function).set_attributes(attributes);
 }

@@ -29,6 +29,12 @@ impl CallSite {
     pub fn new(function_type: Type) -> CallSite {
         CallSite { function_type, attributes: AttrList::EMPTY, calling_conv: CallingConv::C, bundles: Box::default() }
     }
+
+    /// How many operands the bundles have together.
+    #[inline]
+    pub fn bundled_count(&self) -> usize {
+        self.bundles.iter().map(|bundle| bundle.1 as usize).sum()
+    }
 }
 
 impl Module {
@@ -100,8 +106,7 @@ impl Body {
     #[inline]
     pub fn declared_scopes(&self, m: &Module, inst: Inst) -> Option<Md> {
         (self.intrinsic(m, inst)? == Intrinsic::NoAliasScopeDecl).then_some(())?;
-        let &crate::Constant::Metadata(list) = m.constant_data(self.operand(inst, 1))? else { return None };
-        Some(list)
+        m.as_metadata(self.operand(inst, 1))
     }
 
     /// Replaces a call's own attributes.
@@ -159,8 +164,7 @@ impl<'a> Call<'a> {
     /// The arguments. Argument `i` is operand `i + 1`.
     #[inline]
     pub fn arguments(&self) -> &'a [Value] {
-        let bundled: u32 = self.site.bundles.iter().map(|bundle| bundle.1).sum();
-        &self.operands[1..self.operands.len() - bundled as usize]
+        &self.operands[1..self.operands.len() - self.site.bundled_count()]
     }
 
     /// The tag and the operands of each bundle.

@@ -79,6 +79,20 @@ impl Constant {
         };
         global.into_iter().chain(values.iter().copied())
     }
+
+    /// This constant with other [`Constant::parts`], unless it needs a global where it is given something else.
+    pub fn with_parts(&self, parts: Vec<Value>) -> Option<Constant> {
+        Some(match self {
+            Constant::BlockAddress(_, label) => Constant::BlockAddress(parts[0].as_global()?, *label),
+            Constant::DsoLocalEquivalent(_) => Constant::DsoLocalEquivalent(parts[0].as_global()?),
+            Constant::NoCfi(_) => Constant::NoCfi(parts[0].as_global()?),
+            Constant::Splat(_) => Constant::Splat(parts[0]),
+            Constant::Aggregate(_) => Constant::Aggregate(parts.into()),
+            Constant::Expr(expr) => Constant::Expr(Box::new(ConstantExpr { operands: parts.into(), ..**expr })),
+            Constant::PtrAuth(_) => Constant::PtrAuth(parts.try_into().ok()?),
+            plain => plain.clone(),
+        })
+    }
 }
 
 impl Module {
@@ -195,6 +209,11 @@ impl Module {
         self.intern_constant(operation.ty, Constant::Expr(Box::new(expr)))
     }
 
+    /// Metadata as an argument of a call.
+    pub fn metadata_argument(&self, md: Md) -> Value {
+        self.intern_constant(Type::METADATA, Constant::Metadata(md))
+    }
+
     /// What `value` is made of, unless it is local, a global or an inline integer.
     #[inline]
     pub fn constant_data(&self, value: Value) -> Option<&Constant> {
@@ -258,6 +277,15 @@ impl Module {
     pub fn as_expr(&self, value: Value) -> Option<&ConstantExpr> {
         match self.constant_data(value)? {
             Constant::Expr(expr) => Some(expr),
+            _ => None,
+        }
+    }
+
+    /// The metadata that an argument is.
+    #[inline]
+    pub fn as_metadata(&self, value: Value) -> Option<Md> {
+        match self.constant_data(value)? {
+            &Constant::Metadata(md) => Some(md),
             _ => None,
         }
     }

@@ -268,6 +268,18 @@ impl Global {
         self.function().map_or(AttrList::EMPTY, |function| function.attributes)
     }
 
+    /// Replaces a function's attributes. Any other global stays as it is.
+    pub fn set_attributes(&mut self, attributes: AttrList) {
+        if let Some(function) = self.function_mut() {
+            function.attributes = attributes;
+        }
+    }
+
+    /// Whether the linkage and the visibility alone make the global `dso_local`.
+    pub fn is_implicitly_dso_local(&self) -> bool {
+        self.linkage.is_local() || (self.visibility != Visibility::Default && self.linkage != Linkage::ExternWeak)
+    }
+
     /// Whether the global is defined elsewhere only.
     pub fn is_declaration(&self) -> bool {
         match &self.kind {

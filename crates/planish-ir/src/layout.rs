@@ -137,30 +137,6 @@ impl Module {
         }
     }
 
-    /// The ordinary type whose layout a target extension type has, if it has one.
-    fn target_layout_type(&self, ty: Type) -> Option<Type> {
-        let target = self.target_type_parts(ty)?;
-        let first_int = target.ints.first().copied();
-        match self.bytes(target.name) {
-            b"spirv.IntegralConstant" | b"spirv.Literal" => None,
-            b"spirv.Padding" | b"dx.Padding" => Some(self.array_type(Type::I8, first_int?.into())),
-            b"spirv.Type" => match *target.ints {
-                [_, size, align, ..] if size > 0 && (1..=1 << 16).contains(&align) => {
-                    Some(self.array_type(Type::int(align * 8), (size / align).into()))
-                }
-                _ => Some(Type::I32),
-            },
-            b"aarch64.svcount" => Some(self.vector_type(Type::I1, 16, true)),
-            b"amdgcn.named.barrier" => Some(self.vector_type(Type::I32, 4, false)),
-            b"llvm.test.vectorelement" => Some(Type::I32),
-            b"riscv.vector.tuple" => {
-                let (_, lanes) = self.sequence(*target.types.first()?)?;
-                Some(self.vector_type(Type::I8, (lanes.max(8) as u32).saturating_mul(first_int?), true))
-            }
-            name => (name.starts_with(b"spirv.") || name.starts_with(b"dx.")).then_some(Type::PTR),
-        }
-    }
-
     #[inline]
     fn composite_layout(&self, ty: Type) -> Option<&Layout> {
         self.layout_cache(ty).get().or_else(|| self.lay_out_nested(ty))

@@ -4,6 +4,7 @@
 //! defined function. Constants and globals have no use lists, so any number of threads can each edit a body of their own
 //! while they share the module. Methods of a body that need the module take it as their first parameter, `m`.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod attributes;
@@ -14,7 +15,7 @@ mod call;
 mod constant;
 mod data_layout;
 mod dominators;
-mod editing;
+
 mod effects;
 mod function_copy;
 mod global;
@@ -27,12 +28,17 @@ mod local_names;
 mod mentions;
 pub mod metadata;
 mod module;
+mod new_globals;
 mod opcode;
 mod operation;
+mod replace_globals;
 mod requests;
 mod shared_vec;
+mod special_lists;
 mod ssa;
 mod symbol;
+mod target_types;
+mod triple;
 mod types;
 mod value;
 
@@ -50,13 +56,15 @@ pub use global::*;
 pub use int::Int;
 pub use intrinsics::Intrinsic;
 pub use local_names::LocalNames;
-pub use mentions::{GlobalFinder, Mentions, with_parts};
-pub use metadata::{Attachments, Md, MdKind, Metadata, Node, NodeKind, NodeMap, NodeTable, Renewer};
+pub use mentions::{GlobalFinder, Mentions};
+pub use metadata::{Attachments, FlagRule, Md, MdKind, Metadata, Node, NodeKind, NodeMap, NodeTable, Renewer};
 pub use module::Module;
 pub use opcode::{AtomicOrdering, Flags, Opcode, Predicate, RmwOp, TailKind};
 pub use operation::{Access, Allocation, Operation, SyncScope};
 pub use ssa::SsaUpdater;
 pub use symbol::Symbol;
+pub use target_types::TargetTraits;
+pub use triple::{ObjectFormat, Triple};
 pub use types::{FunctionType, StructBody, TargetType, Type, TypeKind};
 pub use value::Value;
 

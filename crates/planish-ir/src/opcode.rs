@@ -107,6 +107,13 @@ impl Opcode {
         (Opcode::Add..=Opcode::InsertValue).contains(&self)
     }
 
+    /// Whether a constant expression can have it. Older releases of LLVM allowed more.
+    pub fn can_be_constant(self) -> bool {
+        use Opcode::*;
+        matches!(self, Add | Sub | Xor | Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast)
+            || matches!(self, GetElementPtr | ExtractElement | InsertElement | ShuffleVector)
+    }
+
     /// Whether it is `call`, `invoke` or `callbr`.
     #[inline]
     pub fn is_call(self) -> bool {

@@ -147,6 +147,18 @@ impl Type {
         self.is_among(K::Array, K::NamedStruct)
     }
 
+    /// Whether a value can have this type.
+    #[inline]
+    pub fn is_first_class(self) -> bool {
+        !matches!(self.kind(), K::Void | K::Function)
+    }
+
+    /// Whether memory can hold the type, once any opaque struct in it has a body.
+    #[inline]
+    pub fn is_storable(self) -> bool {
+        self.is_first_class() && !matches!(self, Type::LABEL | Type::METADATA | Type::TOKEN)
+    }
+
     /// The width of a scalar integer.
     #[inline]
     pub fn int_width(self) -> Option<u32> {
@@ -360,5 +372,16 @@ impl Module {
         } else {
             self.sequence(ty).map(|(element, _)| element)
         }
+    }
+
+    /// The types directly inside a type, in the order in which text has them.
+    pub fn type_parts(&self, ty: Type) -> impl DoubleEndedIterator<Item = Type> + '_ {
+        let (first, rest): (_, &[Type]) = match self.shape(ty) {
+            Some(&Shape::Sequence(element, ..)) => (Some(element), &[]),
+            Some(Shape::Function(signature)) => (Some(signature.result), &signature.params),
+            Some(Shape::Target(target)) => (None, &target.types),
+            _ => (None, self.struct_body(ty).map_or(&[], |body| &body.fields)),
+        };
+        first.into_iter().chain(rest.iter().copied())
     }
 }

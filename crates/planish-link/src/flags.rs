@@ -1,36 +1,23 @@
 //! Merging module flags, each by the rule that it states.
 
-use planish_ir::{Md, Module};
+use planish_ir::{FlagRule, Md, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Rule {
-    Error,
-    Warning,
-    Require,
-    Override,
-    Append,
-    AppendUnique,
-    Max,
-    Min,
-}
-
 #[derive(Clone, Copy)]
 struct Flag {
     node: Md,
-    rule: Rule,
+    rule: FlagRule,
     key: Md,
     value: Md,
 }
 
 impl Flag {
     fn read(m: &Module, node: Md) -> Option<Flag> {
-        use Rule::*;
         let &[rule, key, value] = m.md_operands(node) else { return None };
-        let rules = [Error, Warning, Require, Override, Append, AppendUnique, Max, Min];
-        Some(Flag { node, rule: *rules.get(m.as_md_u64(rule)?.checked_sub(1)? as usize)?, key, value })
+
+        Some(Flag { node, rule: FlagRule::from_md(m, rule)?, key, value })
     }
 
     fn with_value(self, m: &Module, value: Md) -> Flag {
@@ -63,10 +50,10 @@ impl Flags {
         let (known_count, mut shared) = (self.flags.len(), FxHashSet::default());
         for new in nodes.iter().filter_map(|&node| Flag::read(m, node)) {
             // Requirements may share a key, so each goes by its whole node.
-            let identity = if new.rule == Rule::Require { new.node } else { new.key };
+            let identity = if new.rule == FlagRule::Require { new.node } else { new.key };
             let position = *self.positions.entry(identity).or_insert(self.flags.len());
             match self.flags.get_mut(position) {
-                Some(old) if new.rule != Rule::Require => {
+                Some(old) if new.rule != FlagRule::Require => {
                     *old = merged(m, *old, new, warnings)
                         .map_err(|reason| Error::Flag { key: key_text(m, new.key), reason })?;
                     shared.insert(new.key);
@@ -76,14 +63,15 @@ impl Flags {
             }
         }
         if known_count > 0 && !nodes.is_empty() {
-            let one_sided = self.flags.iter_mut().filter(|flag| flag.rule == Rule::Min && !shared.contains(&flag.key));
+            let one_sided =
+                self.flags.iter_mut().filter(|flag| flag.rule == FlagRule::Min && !shared.contains(&flag.key));
             one_sided.for_each(|flag| *flag = flag.zeroed(m));
         }
         self.check_requirements(m)
     }
 
     fn check_requirements(&self, m: &Module) -> Result<(), Error> {
-        for requirement in self.flags.iter().filter(|flag| flag.rule == Rule::Require) {
+        for requirement in self.flags.iter().filter(|flag| flag.rule == FlagRule::Require) {
             if let &[key, value] = m.md_operands(requirement.value)
                 && self.positions.get(&key).is_none_or(|&position| self.flags[position].value != value)
             {
@@ -95,7 +83,7 @@ impl Flags {
 }
 
 fn merged(m: &Module, old: Flag, new: Flag, warnings: &mut Vec<String>) -> Result<Flag, &'static str> {
-    use Rule::*;
+    use FlagRule::*;
     if old.value != new.value && matches!((old.rule, new.rule), (Warning, Warning | Max | Min) | (Max | Min, Warning)) {
         warnings.push(format!(
             "its module flag '{}' has another value than that of an earlier input",

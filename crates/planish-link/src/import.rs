@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::appending::{check_appendable, keyed_entries};
-use crate::metadata::{FLAGS_LIST, NodeImporter, roots_of};
+use crate::metadata::{NodeImporter, roots_of};
 use crate::resolve::{Selection, Verdict, comdat_of};
 use crate::translate::{Mapping, Translator};
 use crate::types::translate_type;
@@ -195,7 +195,7 @@ impl Linker {
         let mut translator = Translator::new(source, &self.module, mapping);
         for (name, nodes) in &source.named_metadata {
             let nodes: Vec<Md> = nodes.iter().map(|&node| translator.md(node)).collect();
-            if source.bytes(*name) == FLAGS_LIST.as_bytes() {
+            if source.bytes(*name) == Module::FLAGS.as_bytes() {
                 self.flags.merge(&self.module, &nodes, &mut self.warnings)?;
             } else {
                 self.lists.extend(translator.symbol(*name), nodes);

@@ -1,7 +1,8 @@
 //! Giving definitions internal linkage: the linker's `--internalize`, and the pass of that name.
 
 use planish_ir::{
-    ComdatSelection, DllStorage, Global, GlobalFinder, GlobalId, Linkage, Module, Symbol, Value, Visibility,
+    ComdatSelection, DllStorage, Global, GlobalFinder, GlobalId, Linkage, Module, ObjectFormat, Symbol, Value,
+    Visibility,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -51,7 +52,7 @@ fn hide(m: &mut Module, definitions: &[GlobalId], public: &FxHashSet<GlobalId>) 
         }
     }
     let mut dissolved = Vec::new();
-    let may_keep_duplicates = !m.bytes(m.triple).starts_with(b"wasm");
+    let may_keep_duplicates = m.target().object_format() != ObjectFormat::Wasm;
     for &id in definitions {
         match m.global(id).comdat.map(|comdat| (comdat, comdats[&comdat])) {
             Some((_, (_, true))) => continue,

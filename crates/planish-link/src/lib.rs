@@ -3,6 +3,7 @@
 //! Each input is added in three steps: decide which of its globals are taken, give those their place in the result,
 //! and translate what they hold, the bodies in parallel. The cost of adding a module does not grow with the result.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod appending;

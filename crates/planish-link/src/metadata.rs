@@ -2,7 +2,7 @@
 //!
 //! Uniqued nodes are interned, so that equal ones from different inputs, such as TBAA types, become one node.
 
-use planish_ir::{Attachments, Body, Constant, Md, Module, Node, NodeKind, NodeMap, NodeTable, Symbol, Value};
+use planish_ir::{Attachments, Body, Md, Module, Node, NodeKind, NodeMap, NodeTable, Symbol, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -12,7 +12,7 @@ use crate::translate::Translator;
 pub(crate) fn roots_of(m: &Module, body: &Body) -> Vec<Md> {
     let mut roots: Vec<Md> =
         body.locations().values().flat_map(|at| [at.scope, at.inlined_at, at.distinct_node]).collect();
-    let wrapped = |&value: &Value| if let Constant::Metadata(md) = m.constant_data(value)? { Some(*md) } else { None };
+    let wrapped = |&value: &Value| m.as_metadata(value);
     for inst in body.all_insts() {
         if body.attachments(inst) != Attachments::EMPTY {
             roots.extend(m.attached(body.attachments(inst)).iter().map(|entry| entry.1));
@@ -98,9 +98,6 @@ impl<'a> NodeImporter<'a> {
     }
 }
 
-/// The name of the list that holds the module flags, which have rules of their own.
-pub(crate) const FLAGS_LIST: &str = "llvm.module.flags";
-
 /// The named lists of the result, each without repeats.
 #[derive(Default)]
 pub(crate) struct NamedLists {
@@ -120,7 +117,7 @@ impl NamedLists {
 
     pub fn finish(mut self, m: &mut Module, flags: Vec<Md>) {
         if !flags.is_empty() {
-            self.extend(m.symbol(FLAGS_LIST), flags);
+            self.extend(m.symbol(Module::FLAGS), flags);
         }
         m.named_metadata = self.lists;
     }

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use planish_ir::{
     Access, Allocation, Attachments, Attr, AttrList, AttrSet, Body, CallSite, Constant, GlobalId, InlineAsm, Md,
-    MdKind, Metadata, Module, NodeMap, Opcode, Operation, SecondaryMap, Symbol, Type, Value, with_parts,
+    MdKind, Metadata, Module, NodeMap, Opcode, Operation, SecondaryMap, Symbol, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -84,7 +84,7 @@ impl<'a> Translator<'a> {
 
     fn constant(&mut self, value: Value, constant: &Constant) -> Option<Value> {
         let parts = constant.parts().map(|part| self.linked_value(part)).collect::<Option<_>>()?;
-        let mut constant = with_parts(constant, parts)?;
+        let mut constant = constant.with_parts(parts)?;
         match &mut constant {
             Constant::Expr(expr) => expr.operation = self.operation(expr.operation),
             Constant::Metadata(md) => *md = self.md(*md),

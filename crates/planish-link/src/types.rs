@@ -70,7 +70,7 @@ impl Structs {
 
 /// Pushes the named structs that `ty` holds, directly or within literal types, whose depth the readers bound.
 fn push_unmapped_structs(m: &Module, ty: Type, map: &StructMap, stack: &mut Vec<Type>) {
-    for part in parts(m, ty) {
+    for part in m.type_parts(ty) {
         if part.kind() != TypeKind::NamedStruct {
             push_unmapped_structs(m, part, map, stack);
         } else if !map.contains_key(&part) {
@@ -79,20 +79,12 @@ fn push_unmapped_structs(m: &Module, ty: Type, map: &StructMap, stack: &mut Vec<
     }
 }
 
-fn parts(m: &Module, ty: Type) -> SmallVec<[Type; 8]> {
-    let first = m.sequence(ty).map(|(element, _)| element).or_else(|| Some(m.signature(ty)?.result));
-    let rest = m.struct_body(ty).map(|body| &body.fields).or_else(|| Some(&m.signature(ty)?.params));
-    let rest = rest.or_else(|| Some(&m.target_type_parts(ty)?.types));
-    first.into_iter().chain(rest.into_iter().flatten().copied()).collect()
-}
-
 /// The type of `to` that stands for a type of `from`.
 pub(crate) fn translate_type(ty: Type, from: &Module, to: &Module, structs: &StructMap) -> Type {
     if ty.kind() == TypeKind::NamedStruct {
         return structs[&ty];
     }
-    let parts: SmallVec<[Type; 8]> =
-        parts(from, ty).iter().map(|&part| translate_type(part, from, to, structs)).collect();
+    let parts: SmallVec<[Type; 8]> = from.type_parts(ty).map(|part| translate_type(part, from, to, structs)).collect();
     if let Some((_, count)) = from.sequence(ty) {
         match ty.kind() {
             TypeKind::Array => to.array_type(parts[0], count),

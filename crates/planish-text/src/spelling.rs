@@ -1,6 +1,6 @@
 //! Keywords that the reader and the writer share, beyond those that the IR's own enums spell.
 
-use planish_ir::{CallingConv, CaptureParts, Flags, MemoryClass, ModRef, SanitizerFlags, Type};
+use planish_ir::{AllocFlags, CallingConv, CaptureParts, Flags, MemoryClass, ModRef, SanitizerFlags, Type};
 
 /// Declares a list of keywords and their values, in printing order, and a function that looks a keyword up.
 macro_rules! keywords {
@@ -36,8 +36,8 @@ keywords! {
         b"pinf" => 0x200, b"zero" => 0x60, b"nzero" => 0x20, b"pzero" => 0x40, b"sub" => 0x90, b"nsub" => 0x10,
         b"psub" => 0x80, b"norm" => 0x108, b"nnorm" => 0x8, b"pnorm" => 0x100,
     }
-    ALLOC_KINDS, alloc_kind: u64 {
-        b"alloc" => 1, b"realloc" => 2, b"free" => 4, b"uninitialized" => 8, b"zeroed" => 16, b"aligned" => 32,
+    ALLOC_KINDS, alloc_kind: AllocFlags {
+        b"alloc" => AllocFlags::ALLOC, b"realloc" => AllocFlags::REALLOC, b"free" => AllocFlags::FREE, b"uninitialized" => AllocFlags::UNINITIALIZED, b"zeroed" => AllocFlags::ZEROED, b"aligned" => AllocFlags::ALIGNED,
     }
     CAPTURE_PARTS, capture_part: CaptureParts {
         b"address" => CaptureParts::ADDRESS, b"address_is_null" => CaptureParts::ADDRESS_IS_NULL,
@@ -83,9 +83,6 @@ pub(crate) const RISCV_VLS_LENGTHS: std::ops::RangeInclusive<u32> = 5..=16;
 /// The payloads of `uwtable(sync)` and of plain `uwtable`.
 pub(crate) const UNWIND_TABLE_SYNC: u64 = 1;
 pub(crate) const UNWIND_TABLE_ASYNC: u64 = 2;
-
-/// The low half of the payload of an `allocsize` that names one parameter.
-pub(crate) const NO_COUNT_PARAMETER: u32 = u32::MAX;
 
 /// The keyword for `value` in a list.
 pub(crate) fn keyword_for<T: PartialEq>(list: &[(&'static [u8], T)], value: T) -> Option<&'static [u8]> {

@@ -30,8 +30,7 @@ impl Shared {
     }
 
     pub fn for_function(m: &Module) -> Shared {
-        let triple = m.bytes(m.triple);
-        let targets_amdgpu = triple.starts_with(b"amdgcn") || triple.starts_with(b"r600");
+        let targets_amdgpu = matches!(m.target().arch, "amdgcn" | "r600");
         Shared { node_marks: Vec::new(), listed_units: None, targets_amdgpu }
     }
 }

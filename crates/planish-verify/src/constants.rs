@@ -62,7 +62,7 @@ fn check_contents(m: &Module, constant: &Constant, ty: Type) -> Verdict {
     match constant {
         Constant::Expr(expr) => {
             let opcode = expr.operation.opcode;
-            ensure!(can_be_constant(opcode), "`{}` cannot be a constant expression", opcode.name());
+            ensure!(opcode.can_be_constant(), "`{}` cannot be a constant expression", opcode.name());
             let types: SmallVec<[Type; 4]> = expr.operands.iter().map(type_of).collect();
             check_pure(m, expr.operation, &expr.operands, &types)?;
             check_flags(m, expr.operation)?;
@@ -94,12 +94,6 @@ fn check_contents(m: &Module, constant: &Constant, ty: Type) -> Verdict {
         _ => {}
     }
     Ok(())
-}
-
-fn can_be_constant(opcode: Opcode) -> bool {
-    use Opcode::*;
-    matches!(opcode, Add | Sub | Xor | Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast)
-        || matches!(opcode, GetElementPtr | ExtractElement | InsertElement | ShuffleVector)
 }
 
 fn check_signed_pointer(m: &Module, parts: &[Value; 5], ty: Type) -> Verdict {

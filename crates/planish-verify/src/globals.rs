@@ -1,15 +1,15 @@
 //! Variables, aliases, ifuncs, and the heads of functions.
 
 use planish_ir::{
-    DllStorage, Global, GlobalFinder, GlobalId, GlobalKind, Intrinsic, Linkage, MdKind, Module, Type, TypeKind, Value,
-    Variable, Visibility,
+    DllStorage, Global, GlobalFinder, GlobalId, GlobalKind, Intrinsic, Linkage, MdKind, Module, ObjectFormat, Type,
+    TypeKind, Value, Variable, Visibility,
 };
 
 use crate::checker::Checker;
 use crate::constants::strip_constant_casts;
 use crate::cycles::first_reaching_cycle;
 use crate::report::{Locate, Verdict};
-use crate::types::{Storage, is_first_class, is_sized};
+use crate::types::{Storage, is_sized};
 
 /// How many aliases may stand between an ifunc and its resolver.
 const MAX_RESOLVER_ALIASES: usize = 1024;
@@ -46,8 +46,7 @@ impl Checker<'_> {
 
     fn check_variable(&mut self, global: &Global, variable: &Variable) -> Verdict {
         let (m, ty) = (self.m, global.value_type);
-        let is_data = is_first_class(ty) && !matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN | Type::X86_AMX);
-        ensure!(is_data, "a variable cannot have this type");
+        ensure!(ty.is_storable() && ty != Type::X86_AMX, "a variable cannot have this type");
         if let Some(initializer) = variable.initializer {
             ensure!(m.constant_type(initializer) == ty, "the initializer does not have the variable's type");
             ensure!(is_sized(m, ty), "a variable that is defined must have a sized type");
@@ -197,9 +196,7 @@ fn check_deoptimize_declarations(m: &Module) -> Verdict {
 
 /// COFF has no symbol for a private global, so none can lead a comdat.
 fn check_comdat_keys(m: &Module) -> Verdict {
-    let triple = m.text(m.triple);
-    let is_windows = ["-windows", "-win32", "-mingw32", "-cygwin", "-uefi"].iter().any(|os| triple.contains(os));
-    if !triple.ends_with("-coff") && (!is_windows || triple.ends_with("elf") || triple.ends_with("macho")) {
+    if m.target().object_format() != ObjectFormat::Coff {
         return Ok(());
     }
     for comdat in m.globals().iter().filter_map(|&id| m.global(id).comdat) {

@@ -4,6 +4,7 @@
 //! signatures, attribute lists, constants, attachments), and the workers share one walk over the metadata. If that finds
 //! any fault, the check is repeated on one thread, so that a report is in input order and the same on every run.
 
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 #[macro_use]

@@ -1,6 +1,6 @@
 //! Questions about types that several rules ask.
 
-use planish_ir::{Module, Type, TypeKind};
+use planish_ir::{Module, TargetTraits, Type, TypeKind};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
@@ -17,19 +17,11 @@ pub(crate) fn same_shape(m: &Module, first: Type, second: Type) -> bool {
     lanes(m, first) == lanes(m, second)
 }
 
-/// Whether a value can have this type.
-#[inline]
-pub(crate) fn is_first_class(ty: Type) -> bool {
-    !matches!(ty.kind(), TypeKind::Void | TypeKind::Function)
-}
-
 /// Whether values of the type must stay traceable to their definition, as tokens and DirectX's handles must.
 #[inline]
 pub(crate) fn is_token_like(m: &Module, ty: Type) -> bool {
-    let is_handle = |name: &[u8]| name.starts_with(b"dx.") && name != b"dx.Padding";
-    ty == Type::TOKEN
-        || (ty.kind() == TypeKind::Target
-            && m.target_type_parts(ty).is_some_and(|target| is_handle(m.bytes(target.name))))
+    let is_handle = || m.target_traits(ty).is_some_and(|traits| traits.contains(TargetTraits::TOKEN_LIKE));
+    ty == Type::TOKEN || (ty.kind() == TypeKind::Target && is_handle())
 }
 
 #[inline]
@@ -79,8 +71,7 @@ impl StorableTypes {
                 return Some(ty);
             }
             if (ty.is_aggregate() || ty.is_vector()) && seen.insert(ty) {
-                stack.extend(m.sequence(ty).map(|(element, _)| element));
-                stack.extend_from_slice(m.struct_body(ty).map_or(&[], |body| &body.fields));
+                stack.extend(m.type_parts(ty));
             }
         }
         None
@@ -88,13 +79,10 @@ impl StorableTypes {
 }
 
 fn may_be_kept(m: &Module, ty: Type, storage: Storage) -> bool {
-    let Some(target) = m.target_type_parts(ty) else {
-        return storage == Storage::Stack || ty.kind() != TypeKind::ScalableVector;
-    };
-    match m.bytes(target.name) {
-        b"spirv.IntegralConstant" | b"spirv.Literal" => false,
-        b"spirv.Padding" | b"dx.Padding" | b"amdgcn.named.barrier" => storage == Storage::Global,
-        b"aarch64.svcount" | b"riscv.vector.tuple" | b"llvm.test.vectorelement" => storage == Storage::Stack,
-        name => name.starts_with(b"spirv.") || name.starts_with(b"dx."),
+    let traits = m.target_traits(ty);
+    match storage {
+        Storage::Stack => traits.is_none_or(|traits| traits.contains(TargetTraits::ON_STACK)),
+        Storage::Global if ty.kind() == TypeKind::ScalableVector => false,
+        Storage::Global => traits.is_none_or(|traits| traits.contains(TargetTraits::IN_GLOBAL)),
     }
 }

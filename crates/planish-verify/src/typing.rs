@@ -3,7 +3,7 @@
 use planish_ir::{Constant, Flags, Module, Opcode, Operation, Type, TypeKind, Value};
 
 use crate::report::Verdict;
-use crate::types::{is_first_class, is_made_of_floats, is_sized, lanes, same_shape};
+use crate::types::{is_made_of_floats, is_sized, lanes, same_shape};
 
 /// Checks an operation whose result depends on its operands alone. `types` are those of the `operands`.
 #[inline]
@@ -165,7 +165,7 @@ fn check_element_access(m: &Module, operation: Operation, operands: &[Value], ty
             ensure!(element == ty, "`extractvalue` must give the type of the element that it selects");
         }
         (Opcode::InsertValue, &[aggregate, inserted, _, ..]) => ensure!(
-            element_at(m, aggregate, &operands[2..])? == inserted && aggregate == ty && is_first_class(inserted),
+            element_at(m, aggregate, &operands[2..])? == inserted && aggregate == ty && inserted.is_first_class(),
             "`insertvalue` must keep the types of the aggregate and of the element that it replaces"
         ),
         _ => refuse!("`{}` cannot have {} operands", opcode.name(), operands.len()),

@@ -1,14 +1,8 @@
 //! Calls that allocate and free memory.
 
-use planish_ir::{Attr, AttrKind, Call, Inst, Opcode, Position, Value};
+use planish_ir::{AllocFlags, Attr, AttrKind, Call, Inst, Opcode, Position, Value};
 
 use super::FunctionView;
-
-// The bits of `allockind`.
-const ALLOC: u64 = 1;
-const FREE: u64 = 4;
-const UNINITIALISED: u64 = 8;
-const ZEROED: u64 = 16;
 
 /// What new memory holds.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -22,15 +16,17 @@ pub enum Contents {
 impl FunctionView<'_> {
     /// The `allockind` of a call. C++ lets a `new` or `delete` expression, which is marked `builtin`, be left out even
     /// though the operators can be replaced.
-    fn allocation_kind(self, call: &Call<'_>) -> u64 {
+    fn allocation_kind(self, call: &Call<'_>) -> AllocFlags {
         if !call.has(AttrKind::Builtin) {
             let stated = call.attr(Position::Function, AttrKind::AllocKind).and_then(Attr::as_int);
-            return stated.filter(|_| !call.has(AttrKind::NoBuiltin)).unwrap_or(0);
+            return stated
+                .filter(|_| !call.has(AttrKind::NoBuiltin))
+                .map_or(AllocFlags::empty(), AllocFlags::from_bits_retain);
         }
         match call.function.and_then(|id| self.module.bytes(self.module.global(id).name()).first_chunk()) {
-            Some(b"_Znw" | b"_Zna") => ALLOC | UNINITIALISED,
-            Some(b"_Zdl" | b"_Zda") => FREE,
-            _ => 0,
+            Some(b"_Znw" | b"_Zna") => AllocFlags::ALLOC | AllocFlags::UNINITIALIZED,
+            Some(b"_Zdl" | b"_Zda") => AllocFlags::FREE,
+            _ => AllocFlags::empty(),
         }
     }
 
@@ -38,7 +34,10 @@ impl FunctionView<'_> {
     #[inline]
     pub fn is_heap_allocation(self, inst: Inst) -> bool {
         self.body.ty(inst).is_pointer()
-            && self.body.call(self.module, inst).is_some_and(|call| self.allocation_kind(&call) & ALLOC != 0)
+            && self
+                .body
+                .call(self.module, inst)
+                .is_some_and(|call| self.allocation_kind(&call).contains(AllocFlags::ALLOC))
     }
 
     /// What the memory that an `alloca` or an allocating call makes starts with.
@@ -49,16 +48,18 @@ impl FunctionView<'_> {
             // Whoever asks would drop a read, which may lie past the end.
             return None;
         }
-        match self.allocation_kind(&self.body.call(self.module, inst)?) & (ALLOC | UNINITIALISED | ZEROED) {
-            kind if kind == ALLOC | UNINITIALISED => Some(Contents::Undefined),
-            kind if kind == ALLOC | ZEROED => Some(Contents::Zero),
+        match self.allocation_kind(&self.body.call(self.module, inst)?)
+            & (AllocFlags::ALLOC | AllocFlags::UNINITIALIZED | AllocFlags::ZEROED)
+        {
+            kind if kind == AllocFlags::ALLOC | AllocFlags::UNINITIALIZED => Some(Contents::Undefined),
+            kind if kind == AllocFlags::ALLOC | AllocFlags::ZEROED => Some(Contents::Zero),
             _ => None,
         }
     }
 
     /// The pointer that `inst` frees, if that is all it does.
     pub fn freed_pointer(self, inst: Inst) -> Option<Value> {
-        let call = self.body.call(self.module, inst).filter(|call| self.allocation_kind(call) == FREE)?;
+        let call = self.body.call(self.module, inst).filter(|call| self.allocation_kind(call) == AllocFlags::FREE)?;
         let marked = (0..call.arguments().len()).find(|&index| call.param_has(index, AttrKind::AllocatedPointer));
         call.arguments().get(marked.or(call.has(AttrKind::Builtin).then_some(0))?).copied()
     }

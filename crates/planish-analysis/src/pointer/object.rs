@@ -1,6 +1,8 @@
 //! The objects that pointers point into: their kinds, sizes and alignments.
 
-use planish_ir::{Align, Attr, AttrKind, Block, GlobalKind, Inst, Linkage, MdKind, Opcode, Position, Type, Value};
+use planish_ir::{
+    Align, Attr, AttrKind, Block, GlobalKind, Inst, Linkage, MdKind, Opcode, Position, SizeParameters, Type, Value,
+};
 
 use super::{FunctionView, MAX_STEPS, Step};
 use crate::value_facts::ValueFacts;
@@ -110,10 +112,10 @@ impl FunctionView<'_> {
             Opcode::Argument => m.alloc_size(self.value_attr(inst, AttrKind::ByVal)?.as_type()?),
             _ => {
                 let call = body.call(m, inst)?;
-                let positions = call.attr(Position::Function, AttrKind::AllocSize)?.as_int()?;
+                let positions =
+                    SizeParameters::from_bits(call.attr(Position::Function, AttrKind::AllocSize)?.as_int()?);
                 let argument = |position: u32| m.as_u64(*call.arguments().get(position as usize)?);
-                let count = if positions as u32 == u32::MAX { 1 } else { argument(positions as u32)? };
-                argument((positions >> 32) as u32)?.checked_mul(count)
+                argument(positions.size)?.checked_mul(positions.count.map_or(Some(1), argument)?)
             }
         }
     }

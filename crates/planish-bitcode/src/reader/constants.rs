@@ -7,7 +7,7 @@ use planish_ir::{
 use smallvec::SmallVec;
 
 use super::record::{Fields, SavedRecords, int_type, lookup, symbol, undefined, wide_int};
-use super::types::{TypeTable, is_first_class};
+use super::types::TypeTable;
 use super::values::ValueTable;
 use crate::bitstream::{BlockReader, Operands};
 use crate::codes::{constant as code, decode_signed};
@@ -33,7 +33,7 @@ pub fn read_constants(
         if code == code::SET_TYPE {
             type_id = Fields(operands).next()?;
             ty = types.get(type_id)?;
-            ensure(is_first_class(ty) && ty != Type::LABEL && ty != Type::METADATA, "no constant has this type")?;
+            ensure(ty.is_first_class() && ty != Type::LABEL && ty != Type::METADATA, "no constant has this type")?;
             continue;
         }
         let leaf = leaf(m, types, (ty, type_id), code, Fields(operands))?;

@@ -3,15 +3,15 @@
 use planish_compat::{layout_for, upgraded_layout};
 use planish_ir::{
     CallingConv, CodeModel, Comdat, ComdatId, ComdatSelection, DataLayout, DllStorage, Function, Global, GlobalId,
-    GlobalKind, Linkage, Module, Position, SanitizerFlags, Symbol, ThreadLocal, Type, TypeKind, UnnamedAddr, Value,
-    Variable, Visibility,
+    GlobalKind, Module, Position, SanitizerFlags, Symbol, ThreadLocal, Type, TypeKind, UnnamedAddr, Value, Variable,
+    Visibility,
 };
 
 use super::attributes::AttributeTable;
 use super::record::{
     Fields, SavedRecords, address_space, alignment, bytes, checked_name, lookup, lookup_optional, symbol,
 };
-use super::types::{TypeTable, is_first_class};
+use super::types::TypeTable;
 use crate::bitstream::{BlockReader, Operands};
 use crate::codes::{call, module as code, name};
 use crate::encoding::{LINKAGES, decode};
@@ -133,8 +133,7 @@ impl<'a> GlobalReader<'a> {
         if global.linkage.is_local() {
             (global.visibility, global.dll_storage) = (Visibility::Default, DllStorage::Default);
         }
-        let is_hidden = global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak;
-        global.dso_local |= global.linkage.is_local() || is_hidden;
+        global.dso_local |= global.is_implicitly_dso_local();
         let id = m.add_global(global);
         self.held.extend((held != [0; 2]).then_some((id, held)));
         self.definitions.extend(personality.map(|personality| Definition { function: id, personality }));
@@ -147,7 +146,7 @@ impl<'a> GlobalReader<'a> {
             ty if packed & 2 != 0 => (ty, address_space(packed >> 2)?),
             pointer => (self.types.get(self.types.pointee(type_id)?)?, pointer.address_space().unwrap_or(0)),
         };
-        ensure(is_first_class(ty), "a variable has a type that no value can have")?;
+        ensure(ty.is_first_class(), "a variable has a type that no value can have")?;
         held[0] = initializer;
         let mut variable = Variable { is_constant: packed & 1 != 0, ..Variable::default() };
         variable.initializer = to_be_filled(initializer);

@@ -81,7 +81,7 @@ impl Builder<'_> {
         match (code, self.made[id]) {
             (code::NAMED_STRUCT, Some((ty, _))) => {
                 let packed = fields.next()? != 0;
-                let fields = self.parts(fields.rest(), can_be_element, &mut depth)?;
+                let fields = self.parts(fields.rest(), Type::is_storable, &mut depth)?;
                 self.m.set_struct_body(ty, StructBody { fields: fields.as_slice().into(), packed });
             }
             (_, Some(_)) => {}
@@ -106,16 +106,20 @@ impl Builder<'_> {
             code::X86_MMX => m.vector_type(Type::I64, 1, false),
             code::ARRAY => {
                 let count = fields.next()?;
-                m.array_type(self.parts(fields.take(1)?, can_be_element, depth)?[0], count)
+                m.array_type(self.parts(fields.take(1)?, Type::is_storable, depth)?[0], count)
             }
             code::VECTOR => {
                 let count = u32::try_from(fields.next()?).unwrap_or(0);
                 ensure(count > 0, "a vector's length is out of range")?;
-                m.vector_type(self.parts(fields.take(1)?, can_be_lane, depth)?[0], count, fields.or_zero() != 0)
+                m.vector_type(
+                    self.parts(fields.take(1)?, |ty| m.can_be_lane(ty), depth)?[0],
+                    count,
+                    fields.or_zero() != 0,
+                )
             }
             code::LITERAL_STRUCT => {
                 let packed = fields.next()? != 0;
-                m.struct_type(&self.parts(fields.rest(), can_be_element, depth)?, packed)
+                m.struct_type(&self.parts(fields.rest(), Type::is_storable, depth)?, packed)
             }
             code::FUNCTION => {
                 let variadic = fields.next()? != 0;
@@ -123,7 +127,7 @@ impl Builder<'_> {
                 if self.table.has_typed_pointers() {
                     self.table.parameters.insert(id, fields.0.into());
                 }
-                m.function_type(result, &self.parts(fields.rest(), is_first_class, depth)?, variadic)
+                m.function_type(result, &self.parts(fields.rest(), Type::is_first_class, depth)?, variadic)
             }
             code::TARGET => {
                 let types = self.parts(fields.counted()?, |_| true, depth)?.as_slice().into();
@@ -136,7 +140,7 @@ impl Builder<'_> {
     }
 
     /// The types inside another, whose `depth` is raised to hold them.
-    fn parts(&self, ids: &[u64], is_allowed: fn(Type) -> bool, depth: &mut usize) -> Result<SmallVec<[Type; 8]>> {
+    fn parts(&self, ids: &[u64], is_allowed: impl Fn(Type) -> bool, depth: &mut usize) -> Result<SmallVec<[Type; 8]>> {
         let part = |&id: &u64| {
             let (ty, inner_depth) = lookup(&self.made, id, "type")?.ok_or_else(|| undefined("type", id))?;
             ensure(is_allowed(ty), "a type contains a type that it cannot contain")?;
@@ -145,17 +149,4 @@ impl Builder<'_> {
         };
         ids.iter().map(part).collect()
     }
-}
-
-/// Whether a value can have this type.
-pub fn is_first_class(ty: Type) -> bool {
-    !matches!(ty.kind(), TypeKind::Void | TypeKind::Function)
-}
-
-fn can_be_element(ty: Type) -> bool {
-    is_first_class(ty) && !matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN)
-}
-
-fn can_be_lane(ty: Type) -> bool {
-    ty.is_int() || ty.is_float() || ty.is_pointer() || ty.kind() == TypeKind::Target
 }

@@ -16,7 +16,7 @@ use std::io::{self, BufWriter, Write};
 
 use planish_compat::Dialect;
 pub use planish_compat::WriteOptions;
-use planish_ir::{Body, GlobalId, Module};
+use planish_ir::{Body, GlobalId, Module, ObjectFormat, Triple};
 use rayon::prelude::*;
 
 use self::function::FunctionWriter;
@@ -49,20 +49,11 @@ pub fn write(m: &Module, options: &WriteOptions, out: &mut impl Write) -> io::Re
         batch.iter().for_each(|&(id, body)| writer.write(&mut out, id, body));
         out.finish()
     };
-    let ((front, metadata), bodies) = rayon::join(
-        || {
-            rayon::join(
-                || module_front(&numbering, options.dialect),
-                || MetadataBlock::new(&numbering, options.dialect),
-            )
-        },
-        || {
-            batches
-                .par_iter()
-                .map_init(|| FunctionWriter::new(&numbering, &label_users, options), encode_batch)
-                .collect::<Vec<_>>()
-        },
-    );
+    let new_writer = || FunctionWriter::new(&numbering, &label_users, options);
+    let encode_bodies = || batches.par_iter().map_init(new_writer, encode_batch).collect::<Vec<_>>();
+    let encode_front = || module_front(&numbering, options.dialect);
+    let encode_metadata = || MetadataBlock::new(&numbering, options.dialect);
+    let ((front, metadata), bodies) = rayon::join(|| rayon::join(encode_front, encode_metadata), encode_bodies);
     let (front, strings) = front?;
 
     let mut module_end = BitWriter::inside(MODULE_WIDTH);
@@ -70,7 +61,7 @@ pub fn write(m: &Module, options: &WriteOptions, out: &mut impl Write) -> io::Re
     let module_end = module_end.finish();
     let module_length = front.len() + metadata.len() + bodies.iter().map(Vec::len).sum::<usize>() + module_end.len();
     let (start, string_table) = (file_start(options.dialect, module_length), string_table(&strings));
-    let (wrapper, padding) = wrapper(m, start.len() + module_length + string_table.len());
+    let (wrapper, padding) = wrapper(m.target(), start.len() + module_length + string_table.len());
 
     let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, out);
     [wrapper, start, front].iter().try_for_each(|part| out.write_all(part))?;
@@ -132,20 +123,18 @@ fn string_table(strings: &[u8]) -> Vec<u8> {
 }
 
 /// The header and the padding that Apple's tools expect around `length` bytes of bitcode. Other targets have neither.
-fn wrapper(m: &Module, length: usize) -> (Vec<u8>, Vec<u8>) {
+fn wrapper(target: Triple<'_>, length: usize) -> (Vec<u8>, Vec<u8>) {
     const HEADER_BYTES: usize = 20;
     const IS_64_BIT: u32 = 1 << 24;
-    let triple = m.text(m.triple);
-    let systems = ["darwin", "macos", "ios", "tvos", "watchos", "xros", "visionos", "driverkit", "bridgeos", "macho"];
-    if !triple.split('-').skip(1).any(|part| systems.iter().any(|system| part.starts_with(system))) {
+    if !target.is_darwin() && target.object_format() != ObjectFormat::MachO {
         return Default::default();
     }
-    let processor = match triple.split('-').next().unwrap_or_default() {
-        "x86_64" | "x86_64h" => 7 | IS_64_BIT,
-        "i386" | "i486" | "i586" | "i686" => 7,
+    let processor = match target.arch {
+        _ if target.is_x86_64() => 7 | IS_64_BIT,
+        _ if target.is_x86_32() => 7,
         "powerpc" => 18,
         "powerpc64" => 18 | IS_64_BIT,
-        arm if arm.starts_with("arm") && !arm.starts_with("arm64") => 12,
+        arm if arm.starts_with("arm") && !target.is_aarch64() => 12,
         _ => u32::MAX,
     };
     let words = [0, HEADER_BYTES as u32, length as u32, processor].map(u32::to_le_bytes);

@@ -164,19 +164,19 @@ impl<'m> Numbering<'m> {
         if self.types.has(root) {
             return;
         }
-        let (mut stack, mut entered) = (vec![(root, 0)], Ordered::default());
-        while let Some((ty, next)) = stack.pop() {
-            let Some(part) = type_part(self.m, ty, next) else {
-                self.types.add(ty);
+        let (mut stack, mut entered) = (vec![(root, self.m.type_parts(root))], Ordered::default());
+        while let Some((ty, parts)) = stack.last_mut() {
+            let Some(part) = parts.next() else {
+                self.types.add(*ty);
+                stack.pop();
                 continue;
             };
-            stack.push((ty, next + 1));
             // Only an invalid struct contains itself, but even that must not keep the writer going.
             if !self.types.has(part) && !entered.has(part) {
                 if self.m.struct_name(part).is_some() {
                     entered.add(part);
                 }
-                stack.push((part, 0));
+                stack.push((part, self.m.type_parts(part)));
             }
         }
     }
@@ -209,16 +209,5 @@ pub fn attributes_of(m: &Module, id: GlobalId) -> AttrList {
             m.attr_list(variable.attributes, AttrSet::EMPTY, &[])
         }
         _ => m.global(id).attributes(),
-    }
-}
-
-/// The type at one position among those that `ty` is made of.
-fn type_part(m: &Module, ty: Type, index: usize) -> Option<Type> {
-    if let Some(signature) = m.signature(ty) {
-        index.checked_sub(1).map_or(Some(signature.result), |index| signature.params.get(index).copied())
-    } else if let Some(target) = m.target_type_parts(ty) {
-        target.types.get(index).copied()
-    } else {
-        m.element_type(ty, index as u64).filter(|_| index == 0 || ty.is_struct())
     }
 }

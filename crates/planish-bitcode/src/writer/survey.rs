@@ -1,8 +1,8 @@
 //! Lists what a run of function bodies uses from the module, so that it can be numbered before they are written.
 
 use planish_ir::{
-    AtomicOrdering, Attachments, Body, CallSiteId, Constant, DebugRecord, Inst, LocationId, Md, Metadata, Module,
-    Opcode, SyncScope, Type, Value,
+    AtomicOrdering, Attachments, Body, CallSiteId, DebugRecord, Inst, LocationId, Md, Metadata, Module, Opcode,
+    SyncScope, Type, Value,
 };
 
 use super::numbering::Ordered;
@@ -92,7 +92,7 @@ impl Survey {
 /// The metadata that an operand wraps. What mentioned a deleted global becomes `!{}`.
 #[inline]
 pub fn metadata_argument(m: &Module, value: Value) -> Option<Md> {
-    let &Constant::Metadata(md) = m.constant_data(value)? else { return None };
+    let md = m.as_metadata(value)?;
     Some(if matches!(m.metadata(md), Metadata::Null) { m.md_tuple(&[]) } else { md })
 }
 

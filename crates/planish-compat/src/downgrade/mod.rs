@@ -28,7 +28,7 @@ pub fn downgrade(m: &mut Module, dialect: Dialect) -> Result<(), Error> {
     let attributes = AttributeLowering::new(dialect);
     for id in m.globals().to_vec() {
         let lowered = attributes.list(m, m.global(id).attributes());
-        m.global_mut(id).function_mut().into_iter().for_each(|function| function.attributes = lowered);
+        m.global_mut(id).set_attributes(lowered);
     }
     if let Ok(layout) = DataLayout::parse(&lowered_layout(m, dialect)) {
         m.set_data_layout(layout);

@@ -2,16 +2,16 @@
 
 use planish_ir::{Align, Attr, AttrKind, CallingConv, GlobalId, Md, Module, Position};
 
+const LIST: &str = "nvvm.annotations";
+
 /// The old keys that end in an axis, and the attribute that lists all three.
 const BY_AXIS: [(&str, &str); 3] =
     [("maxntid", "nvvm.maxntid"), ("reqntid", "nvvm.reqntid"), ("cluster_dim_", "nvvm.cluster_dim")];
 
 /// Each entry is a global followed by keys and values. Those that have no newer form are kept.
 pub(super) fn upgrade(m: &mut Module) {
-    let name = m.symbol("nvvm.annotations");
-    let Some(list) = m.named_metadata.iter().position(|list| list.0 == name) else { return };
     let mut kept = Vec::new();
-    for entry in std::mem::take(&mut m.named_metadata[list].1) {
+    for entry in m.named_md(LIST).to_vec() {
         let operands = m.md_operands(entry).to_vec();
         let subject = operands.first().and_then(|&subject| m.as_md_value(subject)?.as_global());
         let Some(function) = subject.filter(|&id| m.global(id).function().is_some()) else {
@@ -26,7 +26,9 @@ pub(super) fn upgrade(m: &mut Module) {
         }
         kept.extend((rest.len() > 1).then(|| m.md_tuple(&rest)));
     }
-    m.named_metadata[list].1 = kept;
+    if let Some(list) = m.named_md_mut(LIST) {
+        *list = kept;
+    }
 }
 
 fn apply(m: &mut Module, function: GlobalId, key: Md, value: Md) -> Option<()> {
@@ -64,6 +66,6 @@ fn apply(m: &mut Module, function: GlobalId, key: Md, value: Md) -> Option<()> {
             set(attribute, &sizes.join(","))
         }
     };
-    m.global_mut(function).function_mut()?.attributes = attributes;
+    m.global_mut(function).set_attributes(attributes);
     Some(())
 }

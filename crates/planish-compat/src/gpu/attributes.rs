@@ -33,7 +33,7 @@ pub(super) fn complete(m: &mut Module, declarations: &[GlobalId]) {
     let called: FxHashSet<(GlobalId, Type)> = bodies.flat_map(|body| body.mentions(m).calls.to_vec()).collect();
     for (id, attributes) in changes {
         if called.contains(&(id, m.global(id).value_type)) {
-            m.global_mut(id).function_mut().into_iter().for_each(|function| function.attributes = attributes);
+            m.global_mut(id).set_attributes(attributes);
         }
     }
 }

@@ -7,13 +7,8 @@ use rustc_hash::FxHashMap;
 use crate::Error;
 
 fn removed_opcode(constant: &Constant) -> Option<Opcode> {
-    use Opcode::*;
     let Constant::Expr(expr) = constant else { return None };
-    match expr.operation.opcode {
-        Add | Sub | Xor | GetElementPtr | ExtractElement | InsertElement | ShuffleVector => None,
-        Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast => None,
-        removed => Some(removed),
-    }
+    Some(expr.operation.opcode).filter(|opcode| !opcode.can_be_constant())
 }
 
 pub(super) fn upgrade(m: &mut Module) -> Result<(), Error> {

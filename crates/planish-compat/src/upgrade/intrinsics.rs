@@ -72,7 +72,7 @@ impl Upgrader {
     fn rename(&mut self, m: &mut Module, id: GlobalId, intrinsic: Intrinsic, overloaded: &[Type]) {
         let ty = m.global(id).value_type;
         let attributes = m.intrinsic_attributes(intrinsic, ty);
-        m.global_mut(id).function_mut().into_iter().for_each(|function| function.attributes = attributes);
+        m.global_mut(id).set_attributes(attributes);
         if m.is_intrinsic_name(m.bytes(m.global(id).name()), intrinsic, overloaded) {
             return;
         }

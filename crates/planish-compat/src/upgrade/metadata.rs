@@ -1,30 +1,26 @@
 //! Module flags whose rule for merging has changed, and TBAA tags from before access paths.
 
-use planish_ir::{Md, MdKind, Module, NodeKind, Type};
+use planish_ir::{FlagRule, Md, MdKind, Module, NodeKind, Type};
 use rustc_hash::FxHashMap;
 
-const ERROR: u64 = 1;
-const MAX: u64 = 7;
-const MIN: u64 = 8;
-
 pub(super) fn upgrade_module_flags(m: &mut Module) {
-    let upgraded: Vec<Md> =
-        m.named_md("llvm.module.flags").iter().map(|&flag| upgraded_flag(m, flag).unwrap_or(flag)).collect();
-    let name = m.symbol("llvm.module.flags");
-    if let Some((_, flags)) = m.named_metadata.iter_mut().find(|list| list.0 == name) {
+    let upgraded = m.named_md(Module::FLAGS).iter().map(|&flag| upgraded_flag(m, flag).unwrap_or(flag)).collect();
+    if let Some(flags) = m.named_md_mut(Module::FLAGS) {
         *flags = upgraded;
     }
 }
 
 fn upgraded_flag(m: &Module, flag: Md) -> Option<Md> {
     let &[rule, key, value] = m.md_operands(flag) else { return None };
-    let rule = match (m.as_md_bytes(key)?, m.as_md_u64(rule)?) {
-        (b"PIC Level", ERROR | MAX) | (b"branch-target-enforcement", ERROR) => MIN,
-        (key, ERROR) if key.starts_with(b"sign-return-address") => MIN,
-        (b"PIE Level", ERROR) => MAX,
+    let rule = match (m.as_md_bytes(key)?, FlagRule::from_md(m, rule)?) {
+        (b"PIC Level", FlagRule::Error | FlagRule::Max) | (b"branch-target-enforcement", FlagRule::Error) => {
+            FlagRule::Min
+        }
+        (key, FlagRule::Error) if key.starts_with(b"sign-return-address") => FlagRule::Min,
+        (b"PIE Level", FlagRule::Error) => FlagRule::Max,
         _ => return None,
     };
-    Some(m.md_tuple(&[m.md_value(m.int_of(Type::I32, rule.into())), key, value]))
+    Some(m.md_tuple(&[rule.to_md(m), key, value]))
 }
 
 /// An old tag is a scalar type itself: a name, a parent, and perhaps whether the memory is constant.

@@ -69,7 +69,7 @@ fn mark_coroutines(m: &mut Module) {
                 _ => attr.clone(),
             });
             let marked = m.with_attr_set(list, Position::Function, m.attr_set(attrs));
-            m.global_mut(id).function_mut().into_iter().for_each(|function| function.attributes = marked);
+            m.global_mut(id).set_attributes(marked);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Calls of `llvm.dbg.*` become debug records.
 
 use planish_ir::metadata::dwarf::DW_OP_deref;
-use planish_ir::{Constant, DebugRecord, Md, Module, RecordKind, Type, Value};
+use planish_ir::{DebugRecord, Md, Module, RecordKind, Type, Value};
 use smallvec::smallvec;
 
 use crate::calls::CallEdit;
@@ -36,8 +36,7 @@ impl DebugIntrinsic {
         }
         let (m, argument) = (call.m, |index: usize| call.arguments[index].0);
         // The oldest forms have no expression, which makes their debug info invalid.
-        let node =
-            |index: usize| call.arguments.get(index).and_then(|one| wrapped_metadata(m, one.0)).unwrap_or_default();
+        let node = |index: usize| call.arguments.get(index).and_then(|one| m.as_metadata(one.0)).unwrap_or_default();
         let kind = if let Self::Plain(kind) = self { kind } else { RecordKind::Value };
         let mut record = DebugRecord {
             kind,
@@ -64,15 +63,11 @@ impl DebugIntrinsic {
     }
 }
 
-fn wrapped_metadata(m: &Module, value: Value) -> Option<Md> {
-    if let Constant::Metadata(md) = *m.constant_data(value)? { Some(md) } else { None }
-}
-
 /// A constant that is passed as metadata, even alone in a tuple, is held by a record as itself.
 fn unwrapped(m: &Module, value: Value) -> Value {
-    let Some(md) = wrapped_metadata(m, value) else { return value };
+    let Some(md) = m.as_metadata(value) else { return value };
     match *m.md_operands(md) {
-        [Md::NULL] => m.constant(Type::METADATA, Constant::Metadata(m.md_tuple(&[]))),
+        [Md::NULL] => m.metadata_argument(m.md_tuple(&[])),
         [only] => m.as_md_value(only).unwrap_or(value),
         _ => m.as_md_value(md).unwrap_or(value),
     }

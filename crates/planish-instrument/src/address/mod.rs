@@ -19,7 +19,7 @@ mod variables;
 use std::str::FromStr;
 
 use planish_analysis::FunctionView;
-use planish_ir::{AttrKind, GlobalId, Inst, MdKind, MemoryEffects, Module, Type};
+use planish_ir::{AttrKind, FlagRule, GlobalId, Inst, MdKind, MemoryEffects, Module, Type};
 use planish_pass::{FunctionContext, FunctionSweep, ModuleContext, Parameters, PassError, PassResult};
 
 use crate::support::{accepts_code, mark_call, withdraw_promises};
@@ -29,8 +29,6 @@ use variables::Variables;
 
 /// The module flag with which both this pass and LLVM's leave a module that they have instrumented.
 const ALREADY_DONE: &str = "nosanitize_address";
-/// The behaviour of a module flag that wins when modules are linked.
-const OVERRIDE: u32 = 4;
 
 /// When variables are moved to frames that the runtime keeps poisoned after the function has returned.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -143,7 +141,7 @@ impl FunctionSweep for Sanitizer {
         let (m, Some(shared)) = (&mut *cx.module, shared) else { return Ok(()) };
         shared.globals.guard_and_register(m, self);
         withdraw_promises(m);
-        m.add_module_flag(OVERRIDE, ALREADY_DONE, m.md_value(m.int_of(Type::I32, 1)));
+        m.add_module_flag(FlagRule::Override, ALREADY_DONE, m.md_value(m.int_of(Type::I32, 1)));
         Ok(())
     }
 }

@@ -1,8 +1,10 @@
 //! Attributes, in interned sets, and the lists of sets that functions and calls carry.
 
+mod allocator;
 mod kinds;
 mod memory;
 
+pub use allocator::{AllocFlags, SizeParameters};
 pub use kinds::{AttrKind, Payload, Places};
 pub use memory::{CaptureParts, Captures, MemoryClass, MemoryEffects, ModRef};
 use smallvec::SmallVec;
@@ -289,5 +291,10 @@ impl Module {
         }
         let kept = self.attrs(data.set(position)).iter().filter(|attr| !attr.kind().is_some_and(|k| removed.has(k)));
         self.with_attr_set(list, position, self.attr_set(kept.cloned()))
+    }
+
+    /// `attributes` without what instrumented code cannot promise: it touches memory that the source never names.
+    pub fn without_purity(&self, attributes: AttrList) -> AttrList {
+        self.remove_attrs(attributes, Position::Function, AttrKinds::of(&[AttrKind::Memory, AttrKind::Speculatable]))
     }
 }

@@ -6,6 +6,7 @@ mod copy;
 mod debug;
 mod edit;
 mod load;
+mod location;
 mod redundant_records;
 mod restructure;
 mod salvage;
@@ -16,8 +17,9 @@ pub use cfg::{Edge, no_phis, same_as};
 pub use copy::Appended;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
-pub use debug::{DebugRecord, Location, LocationId, RecordKind};
+pub use debug::{DebugRecord, RecordKind};
 pub use load::{BodyLoader, PhiMismatch};
+pub use location::{Location, LocationId};
 use smallvec::SmallVec;
 pub use uses::Use;
 

@@ -28,7 +28,7 @@ impl Module {
     }
 
     /// Appends the spelling of a type in an intrinsic's name. Readers bound the depth by `MAX_NESTING`.
-    pub fn mangle_type(&self, ty: Type, out: &mut Vec<u8>) {
+    fn mangle_type(&self, ty: Type, out: &mut Vec<u8>) {
         if let Some(width) = ty.int_width() {
             push_numbered(out, "i", width.into());
         } else if let Some(address_space) = ty.address_space() {

@@ -2,8 +2,10 @@
 
 mod declare;
 mod mangle;
+mod rows;
 mod signature;
 mod table;
 
+pub use rows::Intrinsic;
 pub use signature::{IntrinsicMismatch, OverloadedTypes};
 pub use table::*;

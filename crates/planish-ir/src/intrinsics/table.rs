@@ -1,8 +1,6 @@
 //! What is known of each target-independent intrinsic: its name, signature and attributes.
 
-mod rows;
-
-pub use rows::Intrinsic;
+use super::{Intrinsic, rows};
 
 /// The shape of one result or parameter of an intrinsic.
 ///

@@ -15,7 +15,7 @@ macro_rules! fixed_kinds {
             $(#[doc = concat!("`!", $name, "`")] pub const $constant: MdKind = MdKind($number);)*
 
             /// The names of the kinds that LLVM numbers alike in every module, in that order.
-            pub const FIXED_NAMES: &[&str] = &[$($name),*];
+            const FIXED_NAMES: &[&str] = &[$($name),*];
 
             fn fixed(name: &[u8]) -> Option<MdKind> {
                 match str::from_utf8(name).ok()? { $($name => Some(MdKind::$constant),)* _ => None }

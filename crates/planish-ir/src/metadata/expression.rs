@@ -110,7 +110,7 @@ impl Expression {
 impl Module {
     /// The expression that `md` is.
     pub fn expression(&self, md: Md) -> Option<Expression> {
-        let node = self.node(md).filter(|node| node.kind == NodeKind::Expression)?;
+        let node = self.node_of(md, NodeKind::Expression)?;
         let all: SmallVec<[u64; 16]> = node.operands.iter().map(|&md| self.as_md_int(md)).collect::<Option<_>>()?;
         let mut expression = Expression::default();
         for (operation, operands) in dwarf::operations(&all) {

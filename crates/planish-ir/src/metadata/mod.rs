@@ -3,13 +3,17 @@
 mod attachments;
 pub mod dwarf;
 mod expression;
+mod named;
 mod renew;
 pub mod schema;
+mod table;
 
 pub use attachments::{Attachments, MdKind};
 pub use expression::{Expression, Fragment};
+pub use named::FlagRule;
 pub use renew::Renewer;
 pub use schema::NodeKind;
+pub use table::NodeTable;
 
 use crate::intern::{Interner, hash_of};
 use crate::{Module, Symbol, Value};
@@ -125,90 +129,6 @@ impl Node<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Header {
-    start: u32,
-    len: u32,
-    kind: NodeKind,
-    distinct: bool,
-}
-
-/// A flat table of nodes, in which readers load a module's metadata. Its nodes can be edited and can form any cycle.
-#[derive(Clone, Default)]
-pub struct NodeTable {
-    headers: Vec<Header>,
-    operands: Vec<Md>,
-}
-
-impl NodeTable {
-    /// An empty table to which these can be appended without its growing.
-    pub fn with_room_for<'a>(parts: impl Iterator<Item = &'a NodeTable> + Clone) -> NodeTable {
-        let headers = Vec::with_capacity(parts.clone().map(NodeTable::len).sum());
-        NodeTable { headers, operands: Vec::with_capacity(parts.map(|part| part.operands.len()).sum()) }
-    }
-
-    /// The number of nodes.
-    pub fn len(&self) -> usize {
-        self.headers.len()
-    }
-
-    /// Whether there are no nodes.
-    pub fn is_empty(&self) -> bool {
-        self.headers.is_empty()
-    }
-
-    /// Adds a node at the end.
-    #[inline]
-    pub fn push(&mut self, node: Node<'_>) -> Md {
-        let header = self.store(node);
-        self.headers.push(header);
-        Md::loaded(self.headers.len() as u32 - 1)
-    }
-
-    /// Gives the node at `index` new contents.
-    pub fn replace(&mut self, index: u32, node: Node<'_>) {
-        self.headers[index as usize] = self.store(node);
-    }
-
-    #[inline]
-    fn store(&mut self, Node { kind, distinct, operands }: Node<'_>) -> Header {
-        let start = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
-        Header { start, len: operands.len() as u32, kind, distinct }
-    }
-
-    /// Makes room for the nodes of these tables.
-    pub fn reserve_for<'a>(&mut self, others: impl Iterator<Item = &'a NodeTable> + Clone) {
-        self.headers.reserve(others.clone().map(NodeTable::len).sum());
-        self.operands.reserve(others.map(|other| other.operands.len()).sum());
-    }
-
-    /// Adds the nodes of `other` at the end, with their operands as they are.
-    pub fn append(&mut self, other: &NodeTable) {
-        let offset = self.operands.len() as u32;
-        self.headers.extend(other.headers.iter().map(|header| Header { start: header.start + offset, ..*header }));
-        self.operands.extend_from_slice(&other.operands);
-    }
-
-    /// The node at `index`.
-    #[inline]
-    pub fn get(&self, index: u32) -> Node<'_> {
-        let Header { start, len, kind, distinct } = self.headers[index as usize];
-        Node { kind, distinct, operands: &self.operands[start as usize..][..len as usize] }
-    }
-
-    /// The operands of the node at `index`.
-    pub fn operands_mut(&mut self, index: u32) -> &mut [Md] {
-        let Header { start, len, .. } = self.headers[index as usize];
-        &mut self.operands[start as usize..][..len as usize]
-    }
-
-    /// The operands of all nodes, for renumbering.
-    pub fn all_operands_mut(&mut self) -> &mut [Md] {
-        &mut self.operands
-    }
-}
-
 /// Metadata that can be added through a shared module.
 #[derive(Default)]
 pub(crate) struct MadeMetadata {
@@ -305,6 +225,18 @@ impl Module {
         Some(Node { kind: *kind, distinct: md.tag() == DISTINCT, operands })
     }
 
+    /// The node that `md` is, if it is of this kind.
+    #[inline]
+    pub fn node_of(&self, md: Md, kind: NodeKind) -> Option<Node<'_>> {
+        self.node(md).filter(|node| node.kind == kind)
+    }
+
+    /// A field that holds a plain integer, and zero for one that holds anything else.
+    #[inline]
+    pub fn int_field(&self, node: Node<'_>, field: usize) -> u64 {
+        self.as_md_int(node.operand(field)).unwrap_or(0)
+    }
+
     /// The operands of a node, and none for anything else.
     #[inline]
     pub fn md_operands(&self, md: Md) -> &[Md] {
@@ -336,19 +268,5 @@ impl Module {
     /// The bytes of the string that `md` is.
     pub fn as_md_bytes(&self, md: Md) -> Option<&[u8]> {
         md.as_string().map(|symbol| self.bytes(symbol))
-    }
-
-    /// The nodes listed under a name such as `llvm.module.flags`.
-    pub fn named_md(&self, name: &str) -> &[Md] {
-        let entry = self.named_metadata.iter().find(|(known, _)| self.bytes(*known) == name.as_bytes());
-        entry.map_or(&[], |(_, nodes)| nodes)
-    }
-
-    /// The value of a module flag.
-    pub fn module_flag(&self, key: &str) -> Option<Md> {
-        self.named_md("llvm.module.flags").iter().find_map(|&flag| match *self.md_operands(flag) {
-            [_, name, value] if self.as_md_bytes(name) == Some(key.as_bytes()) => Some(value),
-            _ => None,
-        })
     }
 }

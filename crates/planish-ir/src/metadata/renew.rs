@@ -4,11 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::schema::field::location::INLINED_AT;
-use crate::{Appended, Attachments, Body, Constant, Inst, Location, Md, MdKind, Module, Node, NodeKind, Type};
-
-fn is_location(m: &Module, md: Md) -> bool {
-    m.node(md).is_some_and(|node| node.kind == NodeKind::Location)
-}
+use crate::{Appended, Attachments, Body, Inst, Location, Md, MdKind, Module, Node, NodeKind};
 
 /// Makes the nodes that a copy of some code must not share with the original, each once for each copy.
 #[derive(Default)]
@@ -85,8 +81,7 @@ impl Renewer {
         if body.is_live(inst)
             && let Some(scopes) = body.declared_scopes(m, inst)
         {
-            let renewed = Constant::Metadata(self.fresh_scopes(m, scopes));
-            body.set_operand(inst, 1, m.constant(Type::METADATA, renewed));
+            body.set_operand(inst, 1, m.metadata_argument(self.fresh_scopes(m, scopes)));
         }
         let old = body.attachments(inst);
         if Renewer::is_needed(m, old) {
@@ -130,9 +125,11 @@ impl Renewer {
 
     fn relocated_loop(&mut self, m: &Module, id: Md) -> Md {
         self.memoised(id, |this| {
-            let properties = m.md_operands(id).iter().skip(1).filter_map(|&property| match is_location(m, property) {
-                true => (!this.call_site.is_null()).then(|| this.extend_chain(m, property)),
-                false => Some(property),
+            let properties = m.md_operands(id).iter().skip(1).filter_map(|&property| {
+                match m.node_of(property, NodeKind::Location).is_some() {
+                    true => (!this.call_site.is_null()).then(|| this.extend_chain(m, property)),
+                    false => Some(property),
+                }
             });
             let properties: Vec<Md> = properties.collect();
             m.md_distinct(NodeKind::Tuple, |itself| [itself].into_iter().chain(properties).collect())

@@ -498,11 +498,6 @@ impl NodeKind {
     pub fn position(self, name: &str) -> Option<usize> {
         self.fields().iter().position(|field| field.name == name)
     }
-
-    /// Whether operands may follow the fields: the elements of a tuple or an expression, or a generic node's operands.
-    pub const fn has_tail(self) -> bool {
-        matches!(self, Self::Tuple | Self::Expression | Self::Generic)
-    }
 }
 
 #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use planish_compat::old_attribute_named;
 use planish_ir::{
-    Attr, AttrKind, AttrSet, CallingConv, CaptureParts, Captures, MemoryEffects, Payload, Places, Symbol,
+    Attr, AttrKind, AttrSet, CallingConv, CaptureParts, Captures, MemoryEffects, Payload, Places, SizeParameters,
+    Symbol,
 };
 use smallvec::SmallVec;
 
@@ -11,7 +12,7 @@ use super::numbers::wrapped_constant;
 use super::parser::Parser;
 use crate::error::{Parsed, fail, require};
 use crate::scan::find;
-use crate::spelling::{self, FIRST_RISCV_VLS, NO_COUNT_PARAMETER, RISCV_VLS_LENGTHS};
+use crate::spelling::{self, FIRST_RISCV_VLS, RISCV_VLS_LENGTHS};
 
 type Attrs = SmallVec<[Attr; 8]>;
 
@@ -200,14 +201,16 @@ fn parenthesised_payload(lexer: &mut Lexer, kind: AttrKind) -> Parsed<u64> {
             let Some(kind) = spelling::alloc_kind(word) else {
                 fail!(start, "'{}' is no kind of allocation function", word.escape_ascii())
             };
-            Ok(kinds | kind)
+            Ok(kinds | kind.bits())
         }),
-        AttrKind::AllocSize | AttrKind::VScaleRange => {
-            let first = lexer.unsigned32()?;
-            let second = if lexer.eat(b',') { Some(lexer.unsigned32()?) } else { None };
-            let is_size = kind == AttrKind::AllocSize;
-            require!(!is_size || second != Some(first), start, "'allocsize' cannot name one parameter twice");
-            Ok(u64::from(first) << 32 | u64::from(second.unwrap_or(if is_size { NO_COUNT_PARAMETER } else { first })))
+        AttrKind::AllocSize => {
+            let (size, count) = one_or_two_numbers(lexer)?;
+            require!(count != Some(size), start, "'allocsize' cannot name one parameter twice");
+            Ok(SizeParameters { size, count }.bits())
+        }
+        AttrKind::VScaleRange => {
+            let (least, most) = one_or_two_numbers(lexer)?;
+            Ok(u64::from(least) << 32 | u64::from(most.unwrap_or(least)))
         }
         _ => {
             let bytes = lexer.unsigned()?;
@@ -215,6 +218,10 @@ fn parenthesised_payload(lexer: &mut Lexer, kind: AttrKind) -> Parsed<u64> {
             Ok(bytes)
         }
     }
+}
+
+fn one_or_two_numbers(lexer: &mut Lexer) -> Parsed<(u32, Option<u32>)> {
+    Ok((lexer.unsigned32()?, if lexer.eat(b',') { Some(lexer.unsigned32()?) } else { None }))
 }
 
 fn memory_effects(lexer: &mut Lexer) -> Parsed<MemoryEffects> {

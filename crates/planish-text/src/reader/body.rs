@@ -157,6 +157,6 @@ impl Parser<'_, '_> {
             return self.wrapped_value();
         }
         let md = self.metadata()?;
-        Ok(self.metadata_constant(md))
+        Ok(self.m.metadata_argument(md))
     }
 }

@@ -124,7 +124,7 @@ impl Parser<'_, '_> {
             });
             if ty == Type::METADATA && parser.at_argument_list() {
                 arguments.list = Some(parser.argument_list()?);
-                parser.operands.push(parser.metadata_constant(Md::NULL));
+                parser.operands.push(parser.m.metadata_argument(Md::NULL));
                 return Ok(());
             }
             parser.argument(ty)
@@ -144,7 +144,7 @@ impl Parser<'_, '_> {
         }
         let mut value = self.metadata_argument()?;
         if value.is_constant() && self.m.constant_type(value) != Type::METADATA {
-            value = self.metadata_constant(self.m.md_value(value));
+            value = self.m.metadata_argument(self.m.md_value(value));
         }
         self.operands.push(value);
         Ok(())

@@ -12,7 +12,6 @@ use smallvec::SmallVec;
 use super::lexer::Name;
 use super::parser::Parser;
 use super::split::Entity;
-use super::types::is_storable;
 use crate::error::{Parsed, fail, require};
 use crate::spelling;
 
@@ -58,8 +57,7 @@ impl<'s> Parser<'_, 's> {
         let is_local = linkage.is_some_and(Linkage::is_local);
         require!(!is_local || visibility == Visibility::Default, start, "a local symbol must have default visibility");
         require!(!is_local || dll_storage == DllStorage::Default, start, "a local symbol cannot have DLL storage");
-        let is_implied = is_local || (visibility != Visibility::Default && linkage != Some(Linkage::ExternWeak));
-        Ok(Binding { linkage, dso_local: dso_local || is_implied, visibility, dll_storage })
+        Ok(Binding { linkage, dso_local, visibility, dll_storage })
     }
 
     /// The head of a global whose rest comes next.
@@ -70,8 +68,8 @@ impl<'s> Parser<'_, 's> {
         };
         let mut global = Global::new(symbol, ty, kind);
         global.linkage = binding.linkage.unwrap_or(Linkage::External);
-        (global.dso_local, global.visibility) = (binding.dso_local, binding.visibility);
-        global.dll_storage = binding.dll_storage;
+        (global.visibility, global.dll_storage) = (binding.visibility, binding.dll_storage);
+        global.dso_local = binding.dso_local || global.is_implicitly_dso_local();
         Head { global, number, name_offset, rest: Rest { offset: self.lexer.offset(), ..Rest::default() } }
     }
 
@@ -118,7 +116,7 @@ impl<'s> Parser<'_, 's> {
         if !is_constant && !self.lexer.eat_word("global") {
             return Err(self.lexer.unexpected("'global' or 'constant'"));
         }
-        let ty = self.restricted_type("the type of a variable", |ty| is_storable(ty) && ty != Type::X86_AMX)?;
+        let ty = self.restricted_type("the type of a variable", |ty| ty.is_storable() && ty != Type::X86_AMX)?;
         let is_definition = !matches!(binding.linkage, Some(Linkage::External | Linkage::ExternWeak));
         let variable = Variable { is_constant, externally_initialized, ..Variable::default() };
         let mut head = self.head(name, binding, ty, GlobalKind::Variable(variable));

@@ -7,7 +7,6 @@ use planish_ir::{
 use smallvec::SmallVec;
 
 use super::parser::Parser;
-use super::types::is_storable;
 use crate::error::{Parsed, fail, require};
 
 impl Parser<'_, '_> {
@@ -187,7 +186,7 @@ impl Parser<'_, '_> {
     fn alloca(&mut self) -> Parsed<Operation> {
         let (in_alloca, swift_error) = (self.lexer.eat_word("inalloca"), self.lexer.eat_word("swifterror"));
         let start = self.lexer.offset();
-        let ty = self.restricted_type("allocated", is_storable)?;
+        let ty = self.restricted_type("allocated", Type::is_storable)?;
         let mut ahead = self.lexer;
         if ahead.eat_operand_comma() && !ahead.at_word("align") && !ahead.at_word("addrspace") {
             self.next_operand()?;
@@ -270,7 +269,7 @@ impl Parser<'_, '_> {
         self.operand()?;
         let start = self.lexer.offset();
         let ty = self.next_operand()?;
-        require!(is_storable(ty), start, "'cmpxchg' cannot work on '{}'", self.show(ty));
+        require!(ty.is_storable(), start, "'cmpxchg' cannot work on '{}'", self.show(ty));
         self.next_operand_typed_as(ty)?;
         let access = self.atomic_access(Access { weak, volatile, ..Access::default() })?;
         let access = Access { failure_ordering: self.ordering()?, align: self.alignment_or_size(ty)?, ..access };

@@ -2,7 +2,7 @@
 
 use planish_ir::metadata::dwarf::{self, Vocabulary};
 use planish_ir::metadata::schema::{Field, FieldType, Presence, field};
-use planish_ir::{Constant, Md, MdKind, Node, NodeKind, Type, Value};
+use planish_ir::{Md, MdKind, Node, NodeKind, Type, Value};
 
 use super::numbers::wrapped_constant;
 use super::parser::Parser;
@@ -94,10 +94,6 @@ impl Parser<'_, '_> {
     pub fn wrapped_value(&mut self) -> Parsed<Value> {
         let ty = self.restricted_type("the type of a value inside metadata", |ty| ty != Type::METADATA)?;
         self.value(ty)
-    }
-
-    pub fn metadata_constant(&self, md: Md) -> Value {
-        self.m.constant(Type::METADATA, Constant::Metadata(md))
     }
 
     /// Reads `!{...}` or `!DIKind(...)` onto the stack of node operands.

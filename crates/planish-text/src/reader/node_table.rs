@@ -136,8 +136,8 @@ pub(super) fn load<'s>(
     let parts: Vec<_> = (entities.par_chunks(NODES_PER_TASK))
         .map_init(|| Parser::new(source, m, scope), |parser, entities| parser.part(entities, first_inline))
         .collect();
-    let mut table = NodeTable::with_room_for(parts.iter().flat_map(|part| [&part.numbered, &part.inline]));
-    let mut inline = NodeTable::default();
+    let (mut table, mut inline) = (NodeTable::default(), NodeTable::default());
+    table.reserve_for(parts.iter().flat_map(|part| [&part.numbered, &part.inline]));
     for mut part in parts {
         errors.note(part.errors.into_result());
         if !inline.is_empty() && !part.inline.is_empty() {

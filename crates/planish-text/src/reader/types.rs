@@ -186,7 +186,7 @@ impl Parser<'_, '_> {
         self.lexer.expect(b'[')?;
         let count = self.lexer.unsigned()?;
         self.lexer.expect_word("x")?;
-        let element = self.restricted_type("the element of an array", |ty| is_storable(ty) && ty != Type::X86_AMX)?;
+        let element = self.restricted_type("the element of an array", |ty| ty.is_storable() && ty != Type::X86_AMX)?;
         self.lexer.expect(b']')?;
         Ok(self.m.array_type(element, count))
     }
@@ -202,10 +202,7 @@ impl Parser<'_, '_> {
         require!(count > 0, start, "a vector needs at least one element");
         self.lexer.expect_word("x")?;
         let m = self.m;
-        let element = self.restricted_type("the element of a vector", |ty| {
-            let is_lane = |target: &TargetType| m.bytes(target.name) == b"llvm.test.vectorelement";
-            ty.is_int() || ty.is_float() || ty.is_pointer() || m.target_type_parts(ty).is_some_and(is_lane)
-        })?;
+        let element = self.restricted_type("the element of a vector", |ty| m.can_be_lane(ty))?;
         self.lexer.expect(b'>')?;
         Ok(self.m.vector_type(element, count as u32, scalable))
     }
@@ -224,7 +221,7 @@ impl Parser<'_, '_> {
     fn struct_fields(&mut self) -> Parsed<(Types, bool)> {
         let mut fields = Types::new();
         let packed = self.struct_items(|parser| {
-            fields.push(parser.restricted_type("the field of a struct", is_storable)?);
+            fields.push(parser.restricted_type("the field of a struct", Type::is_storable)?);
             Ok(())
         })?;
         Ok((fields, packed))
@@ -258,9 +255,4 @@ impl Parser<'_, '_> {
         require!(fits, start, "this target type takes {wanted_types} type and {wanted_ints} integer parameters");
         Ok(self.m.target_type(TargetType { name, types: types.into(), ints: ints.into() }))
     }
-}
-
-/// Whether memory can hold the type, once any opaque struct in it has a body.
-pub(super) fn is_storable(ty: Type) -> bool {
-    !matches!(ty.kind(), TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Function | TypeKind::Token)
 }

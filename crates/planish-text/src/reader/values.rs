@@ -2,7 +2,9 @@
 
 use std::sync::PoisonError;
 
-use planish_ir::{Constant, ConstantExpr, GlobalId, Int, Label, Module, Opcode, Operation, Type, TypeKind, Value};
+use planish_ir::{
+    Constant, ConstantExpr, GlobalId, Int, Label, Module, Opcode, Operation, TargetTraits, Type, TypeKind, Value,
+};
 
 use super::attributes::bounds;
 use super::lexer::Name;
@@ -108,7 +110,10 @@ impl<'s> Parser<'_, 's> {
             b"none" => (ty == Type::TOKEN).then(|| self.m.zero(ty)),
             b"undef" => has_values.then(|| self.m.undef(ty)),
             b"poison" => has_values.then(|| self.m.poison(ty)),
-            b"zeroinitializer" => (has_values && self.has_zero(ty)).then(|| self.m.zero(ty)),
+            b"zeroinitializer" => {
+                let has_zero = self.m.target_traits(ty).is_none_or(|traits| traits.contains(TargetTraits::HAS_ZERO));
+                (has_values && has_zero).then(|| self.m.zero(ty))
+            }
             _ => {
                 let value = self.nested(|parser| parser.compound_constant(ty))?;
                 return self.check_type(self.m.constant_type(value), ty, start).map(|()| value);
@@ -117,15 +122,6 @@ impl<'s> Parser<'_, 's> {
         let Some(value) = value else { fail!(start, "'{}' cannot have type '{}'", word.escape_ascii(), self.show(ty)) };
         self.lexer.advance(word.len());
         Ok(value)
-    }
-
-    /// Only some target types have a zero.
-    fn has_zero(&self, ty: Type) -> bool {
-        self.m.target_type_parts(ty).is_none_or(|target| match self.m.bytes(target.name) {
-            b"spirv.Image" | b"spirv.SignedImage" | b"spirv.IntegralConstant" | b"spirv.Literal" => false,
-            b"aarch64.svcount" | b"riscv.vector.tuple" => true,
-            name => name.starts_with(b"spirv."),
-        })
     }
 
     /// A constant that starts with a keyword and has parts. `ty` is the type that is expected of it.

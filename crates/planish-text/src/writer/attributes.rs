@@ -1,7 +1,10 @@
 //! Attributes, attribute groups and calling conventions.
 
 use planish_compat::Feature;
-use planish_ir::{Attr, AttrKind, AttrSet, CallingConv, CaptureParts, Captures, MemoryClass, MemoryEffects, ModRef};
+use planish_ir::{
+    AllocFlags, Attr, AttrKind, AttrSet, CallingConv, CaptureParts, Captures, MemoryClass, MemoryEffects, ModRef,
+    SizeParameters,
+};
 
 use super::printer::Printer;
 use crate::spelling::{self, keyword_for, keywords_in};
@@ -99,11 +102,18 @@ impl Printer<'_> {
             AttrKind::NoFPClass => self.separated(" ", keywords_in(spelling::FLOAT_CLASSES, payload), Self::text),
             AttrKind::AllocKind => {
                 self.byte(b'"');
-                self.separated(",", keywords_in(spelling::ALLOC_KINDS, payload), Self::text);
+                self.separated(
+                    ",",
+                    keywords_in(spelling::ALLOC_KINDS, AllocFlags::from_bits_retain(payload)),
+                    Self::text,
+                );
                 self.byte(b'"');
             }
-            AttrKind::AllocSize if payload as u32 == spelling::NO_COUNT_PARAMETER => self.unsigned(payload >> 32),
-            AttrKind::AllocSize | AttrKind::VScaleRange => {
+            AttrKind::AllocSize => {
+                let SizeParameters { size, count } = SizeParameters::from_bits(payload);
+                self.separated(",", [size].into_iter().chain(count), Self::unsigned);
+            }
+            AttrKind::VScaleRange => {
                 self.separated(",", [(payload >> 32) as u32, payload as u32], Self::unsigned);
             }
             _ => self.unsigned(payload),

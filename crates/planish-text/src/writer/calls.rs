@@ -23,8 +23,7 @@ impl Printer<'_> {
         self.space().ty(if signature.variadic { site.function_type } else { signature.result });
         self.space().value(callee);
 
-        let bundled: usize = site.bundles.iter().map(|bundle| bundle.1 as usize).sum();
-        let (arguments, mut bundled) = rest.split_at(rest.len().saturating_sub(bundled));
+        let (arguments, mut bundled) = rest.split_at(rest.len().saturating_sub(site.bundled_count()));
         self.byte(b'(');
         self.list(arguments.iter().enumerate(), |printer, (index, &argument)| {
             let ty = body.type_of(m, argument);

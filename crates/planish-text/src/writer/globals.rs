@@ -94,10 +94,8 @@ impl Printer<'_> {
         if global.linkage != Linkage::External {
             self.keyword(global.linkage.name());
         }
-        let is_hidden = global.visibility != Visibility::Default;
-        let is_implied = global.linkage.is_local() || (is_hidden && global.linkage != Linkage::ExternWeak);
-        self.text_if(global.dso_local && !is_implied, "dso_local ");
-        if is_hidden {
+        self.text_if(global.dso_local && !global.is_implicitly_dso_local(), "dso_local ");
+        if global.visibility != Visibility::Default {
             self.keyword(global.visibility.name());
         }
         self.keyword(global.dll_storage.name());

@@ -133,10 +133,6 @@ impl Printer<'_> {
         self.byte(b')');
     }
 
-    fn int_field(&self, node: Node<'_>, position: usize) -> u64 {
-        self.m.as_md_int(node.operand(position)).unwrap_or(0)
-    }
-
     #[inline]
     fn is_shown(&self, node: Node<'_>, position: usize, field: &Field, md: Md) -> bool {
         if !matches!(field.presence, Presence::Optional | Presence::OptionalNonNull) {
@@ -149,7 +145,7 @@ impl Printer<'_> {
         let virtuality = dwarf::SP_FLAG_VIRTUAL | dwarf::SP_FLAG_PURE_VIRTUAL;
         field.default.is_none()
             || self.m.as_md_int(md) != field.default
-            || (is_virtual_index && self.int_field(node, field::subprogram::SP_FLAGS) & virtuality != 0)
+            || (is_virtual_index && self.m.int_field(node, field::subprogram::SP_FLAGS) & virtuality != 0)
     }
 
     fn field_value(&mut self, node: Node<'_>, field: &Field, md: Md) {
@@ -157,8 +153,8 @@ impl Printer<'_> {
             (FieldType::String | FieldType::ExactString, _) => self.string(md.as_string().unwrap_or_default()),
             (FieldType::WideInteger, int) => {
                 let is_signed = match node.kind {
-                    NodeKind::Enumerator => self.int_field(node, field::enumerator::IS_UNSIGNED) == 0,
-                    _ => self.int_field(node, field::fixed_point_type::ENCODING) == dwarf::DW_ATE_signed_fixed,
+                    NodeKind::Enumerator => self.m.int_field(node, field::enumerator::IS_UNSIGNED) == 0,
+                    _ => self.m.int_field(node, field::fixed_point_type::ENCODING) == dwarf::DW_ATE_signed_fixed,
                 };
                 match (self.m.as_md_value(md), int.unwrap_or(0)) {
                     (Some(constant), _) => self.integer(constant, is_signed),

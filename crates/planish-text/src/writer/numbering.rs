@@ -172,13 +172,7 @@ impl<'m> Numbering<'m> {
                     self.unnamed_structs.insert(ty, self.unnamed_structs.len() as u32);
                 }
             }
-            let signature = m.signature(ty);
-            let single = m.sequence(ty).map(|(element, _)| element).or(signature.map(|signature| signature.result));
-            let listed = (m.struct_body(ty).map(|body| &body.fields))
-                .or(signature.map(|signature| &signature.params))
-                .or(m.target_type_parts(ty).map(|target| &target.types));
-            let parts = single.into_iter().chain(listed.into_iter().flatten().copied());
-            stack.extend(parts.rev().filter(|&part| seen.insert(part)));
+            stack.extend(m.type_parts(ty).rev().filter(|&part| seen.insert(part)));
         }
     }
 

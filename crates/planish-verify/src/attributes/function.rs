@@ -1,7 +1,7 @@
 //! The attributes of a function or call as a whole.
 
 use planish_ir::AttrKind::*;
-use planish_ir::{Attr, AttrKind, AttrList, FunctionType, Module, Places, Position, Type};
+use planish_ir::{AllocFlags, Attr, AttrKind, AttrList, FunctionType, Module, Places, Position, SizeParameters, Type};
 
 use super::{check_exclusive, check_places, strings};
 use crate::report::Verdict;
@@ -13,23 +13,12 @@ const EXCLUSIVE: &[&[AttrKind]] = &[
     &[SanitizeRealtime, SanitizeRealtimeBlocking],
 ];
 
-// The bits of `allockind`.
-const ALLOC: u64 = 1;
-const REALLOC: u64 = 2;
-const FREE: u64 = 4;
-const UNINITIALIZED: u64 = 8;
-const ZEROED: u64 = 16;
-
-/// The low half of `allocsize` when it names one parameter only.
-const NO_COUNT: u64 = u32::MAX as u64;
-
 fn int_attr(m: &Module, list: AttrList, kind: AttrKind) -> Option<u64> {
     m.find_attr(list, Position::Function, kind)?.as_int()
 }
 
-/// The two 32-bit numbers that an attribute packs.
-fn halves(packed: u64) -> (u64, u64) {
-    (packed >> 32, packed & 0xffff_ffff)
+fn alloc_flags(m: &Module, list: AttrList) -> Option<AllocFlags> {
+    int_attr(m, list, AllocKind).map(AllocFlags::from_bits_retain)
 }
 
 /// The rules that depend on the function attributes alone.
@@ -38,13 +27,14 @@ pub(super) fn check_alone(m: &Module, list: AttrList) -> Verdict {
     check_places(m, data.set(Position::Function), Places::FUNCTION)?;
     check_exclusive(data.kinds(Position::Function), EXCLUSIVE)?;
     ensure!(!data.has(OptimizeNone) || data.has(NoInline), "`optnone` needs `noinline`");
-    if let Some(bits) = int_attr(m, list, AllocKind) {
-        let action = bits & (ALLOC | REALLOC | FREE);
-        ensure!(action.is_power_of_two(), "`allockind` needs exactly one of alloc, realloc and free");
-        ensure!(action != FREE || bits == FREE, "`allockind` cannot say more about free");
-        ensure!(bits & ZEROED == 0 || bits & UNINITIALIZED == 0, "`allockind` cannot be zeroed and uninitialized");
+    if let Some(flags) = alloc_flags(m, list) {
+        let action = flags & (AllocFlags::ALLOC | AllocFlags::REALLOC | AllocFlags::FREE);
+        ensure!(action.bits().is_power_of_two(), "`allockind` needs exactly one of alloc, realloc and free");
+        ensure!(action != AllocFlags::FREE || flags == action, "`allockind` cannot say more about free");
+        let is_both = flags.contains(AllocFlags::ZEROED | AllocFlags::UNINITIALIZED);
+        ensure!(!is_both, "`allockind` cannot be zeroed and uninitialized");
     }
-    if let Some((least, most)) = int_attr(m, list, VScaleRange).map(halves) {
+    if let Some((least, most)) = int_attr(m, list, VScaleRange).map(|bits| (bits >> 32, bits & 0xffff_ffff)) {
         let is_unbounded = most == 0;
         ensure!(
             least.is_power_of_two() && (is_unbounded || (most.is_power_of_two() && least <= most)),
@@ -56,9 +46,9 @@ pub(super) fn check_alone(m: &Module, list: AttrList) -> Verdict {
 
 /// The rules for attributes that refer to parameters.
 pub(super) fn check_against_signature(m: &Module, list: AttrList, ty: Type, signature: &FunctionType) -> Verdict {
-    if let Some((size, count)) = int_attr(m, list, AllocSize).map(halves) {
-        let is_int = |index: u64| signature.params.get(index as usize).is_some_and(|ty| ty.is_int());
-        ensure!(is_int(size) && (count == NO_COUNT || is_int(count)), "`allocsize` must name integer parameters");
+    if let Some(SizeParameters { size, count }) = int_attr(m, list, AllocSize).map(SizeParameters::from_bits) {
+        let is_int = |index: u32| signature.params.get(index as usize).is_some_and(|ty| ty.is_int());
+        ensure!(is_int(size) && count.is_none_or(is_int), "`allocsize` must name integer parameters");
     }
     for attr in m.attrs(m.attr_data(list).set(Position::Function)) {
         let Attr::String(key, value) = *attr else { continue };
@@ -79,7 +69,7 @@ fn check_zeroed_variant(m: &Module, list: AttrList, ty: Type, name: &[u8]) -> Ve
     };
     let family = |list| m.string_attr(list, "alloc-family");
     let is_related = family(list).is_none() || family(list) == family(variant.attributes());
-    let zeroes = int_attr(m, variant.attributes(), AllocKind).is_some_and(|bits| bits & ZEROED != 0);
+    let zeroes = alloc_flags(m, variant.attributes()).is_some_and(|flags| flags.contains(AllocFlags::ZEROED));
     ensure!(
         is_related && zeroes && variant.value_type == ty,
         "\"alloc-variant-zeroed\" must name a zeroing allocator of the same family and type"

@@ -3,15 +3,15 @@
 use planish_ir::metadata::dwarf::FLAG_ARTIFICIAL;
 use planish_ir::metadata::schema::field::{local_variable, subprogram};
 use planish_ir::{
-    Attachments, AttrKind, Call, Constant, DebugRecord, Global, Inst, Location, Md, MdKind, Module, Node, NodeKind,
-    Position, RecordKind, Value,
+    Attachments, AttrKind, Call, DebugRecord, Global, Inst, Location, Md, MdKind, Module, Node, NodeKind, Position,
+    RecordKind, Value,
 };
 use rustc_hash::FxHashMap;
 
 use super::classes::LOCAL_SCOPE;
 use super::nodes::check_not_in_declaration;
 use super::scopes::scope_of;
-use super::{AssignIdUse, expressions, int_field, node_of};
+use super::{AssignIdUse, expressions};
 use crate::function::BodyChecker;
 use crate::metadata::{is_same, kind_of};
 use crate::report::{Locate, Verdict};
@@ -70,7 +70,7 @@ impl BodyChecker<'_, '_> {
         let (m, &Location { scope, inlined_at, .. }) = (self.m, location);
         if location.atom_group != 0 {
             let owner = self.checker.scopes.subprogram(m, scope).and_then(|owner| m.node(owner));
-            let has_keys = owner.is_none_or(|owner| int_field(m, owner, subprogram::KEY_INSTRUCTIONS) != 0);
+            let has_keys = owner.is_none_or(|owner| m.int_field(owner, subprogram::KEY_INSTRUCTIONS) != 0);
             ensure!(has_keys, "a location with an `atomGroup` needs its subprogram to have `keyInstructions`");
         }
         if self.debug.last_place.replace((scope, inlined_at)) == Some((scope, inlined_at)) {
@@ -111,7 +111,7 @@ impl BodyChecker<'_, '_> {
     #[inline]
     fn record_operand(&mut self, md: Md, kind: NodeKind) -> Verdict<Node<'_>> {
         self.checker.visit_node(md);
-        Ok(require!(node_of(self.m, md, kind), "it needs a {} here", kind.name())).at_node(md)
+        Ok(require!(self.m.node_of(md, kind), "it needs a {} here", kind.name())).at_node(md)
     }
 
     fn check_record(&mut self, inst: Inst, record: &DebugRecord) -> Verdict {
@@ -171,10 +171,10 @@ impl BodyChecker<'_, '_> {
         let m = self.m;
         let Some(variable) = m.node(record.variable) else { return Ok(()) };
         // The members of an anonymous union are artificial variables that share the fragments of the whole.
-        if int_field(m, variable, local_variable::FLAGS) & FLAG_ARTIFICIAL == 0 {
+        if m.int_field(variable, local_variable::FLAGS) & FLAG_ARTIFICIAL == 0 {
             expressions::check_fragment(m, record.expression, record.variable)?;
         }
-        let number = int_field(m, variable, local_variable::ARG);
+        let number = m.int_field(variable, local_variable::ARG);
         if number != 0 && location.inlined_at.is_null() && self.debug.subprogram.is_some() {
             let earlier = self.debug.parameters.insert(number, record.variable);
             ensure!(
@@ -188,10 +188,5 @@ impl BodyChecker<'_, '_> {
 
 #[inline]
 fn is_value_or_empty(m: &Module, value: Value) -> bool {
-    match m.constant_data(value) {
-        Some(&Constant::Metadata(md)) => {
-            m.node(md).is_some_and(|node| node.kind == NodeKind::Tuple && node.operands.is_empty())
-        }
-        _ => true,
-    }
+    m.as_metadata(value).is_none_or(|md| m.node_of(md, NodeKind::Tuple).is_some_and(|node| node.operands.is_empty()))
 }

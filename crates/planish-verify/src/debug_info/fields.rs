@@ -5,7 +5,6 @@ use planish_ir::metadata::schema::field;
 use planish_ir::{Module, Node, NodeKind};
 
 use super::classes::{self as class, Class};
-use super::int_field;
 use crate::report::Verdict;
 
 #[derive(Clone, Copy)]
@@ -138,7 +137,7 @@ fn check_field(m: &Module, node: Node<'_>, position: usize, rule: Rule) -> Verdi
         ListOf(class) => {
             ensure!(is_list_of(m, operand, class), "`{}` must be a tuple, each entry a {}", name(), class.description)
         }
-        OneOf(values) => ensure!(values.contains(&int_field(m, node, position)), "`{}` cannot have this value", name()),
+        OneOf(values) => ensure!(values.contains(&m.int_field(node, position)), "`{}` cannot have this value", name()),
         Given => ensure!(!operand.is_null(), "`{}` is missing", name()),
     }
     Ok(())

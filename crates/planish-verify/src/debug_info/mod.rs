@@ -11,7 +11,7 @@ mod scopes;
 
 pub(crate) use body::FunctionDebugInfo;
 pub(crate) use nodes::check_node;
-use planish_ir::{GlobalId, Inst, Md, MdKind, Module, Node, NodeKind};
+use planish_ir::{GlobalId, Inst, Md, MdKind};
 use rustc_hash::FxHashMap;
 pub(crate) use scopes::Scopes;
 
@@ -24,18 +24,6 @@ pub(crate) struct AssignIdUse {
     function: GlobalId,
     inst: Inst,
     is_in_record: bool,
-}
-
-/// The node that `md` is, if it is of this kind.
-#[inline]
-fn node_of(m: &Module, md: Md, kind: NodeKind) -> Option<Node<'_>> {
-    m.node(md).filter(|node| node.kind == kind)
-}
-
-/// A field that holds a plain integer, and zero for one that holds anything else.
-#[inline]
-fn int_field(m: &Module, node: Node<'_>, field: usize) -> u64 {
-    m.as_md_int(node.operand(field)).unwrap_or(0)
 }
 
 impl Checker<'_> {

@@ -4,7 +4,7 @@ use planish_ir::metadata::dwarf::*;
 use planish_ir::metadata::schema::field::*;
 use planish_ir::{Md, Metadata, Module, Node, NodeKind};
 
-use super::{classes, expressions, fields, int_field, node_of};
+use super::{classes, expressions, fields};
 use crate::checker::Checker;
 use crate::metadata::kind_of;
 use crate::report::{Locate, Verdict};
@@ -16,7 +16,7 @@ pub(crate) fn check_node(checker: &mut Checker<'_>, md: Md, node: Node<'_>) -> V
 
 fn check_relations(checker: &mut Checker<'_>, md: Md, node: Node<'_>) -> Verdict {
     let m = checker.m;
-    let (int, is_given) = (|field| int_field(m, node, field), |field| !node.operand(field).is_null());
+    let (int, is_given) = (|field| m.int_field(node, field), |field| !node.operand(field).is_null());
     match node.kind {
         NodeKind::Location => check_not_in_declaration(m, node.operand(location::SCOPE))?,
         NodeKind::LexicalBlockFile => check_not_in_declaration(m, node.operand(lexical_block_file::SCOPE))?,
@@ -67,8 +67,8 @@ fn check_relations(checker: &mut Checker<'_>, md: Md, node: Node<'_>) -> Verdict
 }
 
 fn is_declaration(m: &Module, md: Md) -> bool {
-    node_of(m, md, NodeKind::Subprogram)
-        .is_some_and(|node| int_field(m, node, subprogram::SP_FLAGS) & SP_FLAG_DEFINITION == 0)
+    m.node_of(md, NodeKind::Subprogram)
+        .is_some_and(|node| m.int_field(node, subprogram::SP_FLAGS) & SP_FLAG_DEFINITION == 0)
 }
 
 pub(super) fn check_not_in_declaration(m: &Module, scope: Md) -> Verdict {
@@ -87,15 +87,15 @@ fn check_passing_flags(flags: u64) -> Verdict {
 }
 
 fn is_enumeration(m: &Module, md: Md) -> bool {
-    node_of(m, md, NodeKind::CompositeType)
-        .is_some_and(|node| int_field(m, node, composite_type::TAG) == DW_TAG_enumeration_type)
+    m.node_of(md, NodeKind::CompositeType)
+        .is_some_and(|node| m.int_field(node, composite_type::TAG) == DW_TAG_enumeration_type)
 }
 
 fn check_derived_type(m: &Module, node: Node<'_>) -> Verdict {
     use derived_type::*;
-    let (tag, extra) = (int_field(m, node, TAG), node.operand(EXTRA_DATA));
+    let (tag, extra) = (m.int_field(node, TAG), node.operand(EXTRA_DATA));
     ensure!(
-        tag != DW_TAG_variable || int_field(m, node, FLAGS) & FLAG_STATIC_MEMBER != 0,
+        tag != DW_TAG_variable || m.int_field(node, FLAGS) & FLAG_STATIC_MEMBER != 0,
         "with the tag of a variable, it must be a static member"
     );
     let is_extra_fit = match tag {
@@ -125,7 +125,7 @@ fn check_derived_type(m: &Module, node: Node<'_>) -> Verdict {
 fn is_ordinal(m: &Module, ty: Md) -> bool {
     m.node(ty).is_none_or(|node| match node.kind {
         NodeKind::BasicType => matches!(
-            int_field(m, node, basic_type::ENCODING),
+            m.int_field(node, basic_type::ENCODING),
             DW_ATE_unsigned | DW_ATE_signed | DW_ATE_unsigned_char | DW_ATE_signed_char | DW_ATE_boolean
         ),
         kind => kind == NodeKind::SubrangeType || is_enumeration(m, ty),
@@ -135,7 +135,7 @@ fn is_ordinal(m: &Module, ty: Md) -> bool {
 fn check_composite_type(m: &Module, node: Node<'_>) -> Verdict {
     use composite_type::*;
     let (tag, flags, elements) =
-        (int_field(m, node, TAG), int_field(m, node, FLAGS), m.md_operands(node.operand(ELEMENTS)));
+        (m.int_field(node, TAG), m.int_field(node, FLAGS), m.md_operands(node.operand(ELEMENTS)));
     let is_given = |field| !node.operand(field).is_null();
     check_passing_flags(flags)?;
     ensure!(flags & FLAG_RESERVED_BIT4 == 0, "the flag for by-reference block structs is no longer supported");
@@ -154,7 +154,7 @@ fn check_composite_type(m: &Module, node: Node<'_>) -> Verdict {
 
 fn check_checksum(m: &Module, node: Node<'_>) -> Verdict {
     let Some(checksum) = m.as_md_bytes(node.operand(file::CHECKSUM)) else { return Ok(()) };
-    let digits = match int_field(m, node, file::CHECKSUM_KIND) {
+    let digits = match m.int_field(node, file::CHECKSUM_KIND) {
         CSK_MD5 => 32,
         CSK_SHA1 => 40,
         CSK_SHA256 => 64,
@@ -187,8 +187,8 @@ fn check_compile_unit(checker: &Checker<'_>, md: Md, node: Node<'_>) -> Verdict 
 fn check_subprogram(checker: &mut Checker<'_>, md: Md, node: Node<'_>) -> Verdict {
     use subprogram::*;
     let m = checker.m;
-    let (flags, is_given) = (int_field(m, node, FLAGS), |field| !node.operand(field).is_null());
-    ensure!(is_given(FILE) || int_field(m, node, LINE) == 0, "a `line` needs a `file`");
+    let (flags, is_given) = (m.int_field(node, FLAGS), |field| !node.operand(field).is_null());
+    ensure!(is_given(FILE) || m.int_field(node, LINE) == 0, "a `line` needs a `file`");
     check_passing_flags(flags)?;
     if is_declaration(m, md) {
         ensure!(

@@ -57,7 +57,7 @@ impl BodyChecker<'_, '_> {
         let (m, body, operation) = (self.m, self.body, self.body.operation(inst));
         let site = m.call_site_data(operation.call_site());
         let signature = require!(m.signature(site.function_type), "a call must have a function type");
-        let bundled: usize = site.bundles.iter().map(|bundle| bundle.1 as usize).sum();
+        let bundled = site.bundled_count();
         ensure!(types.len() > bundled && types[0].is_pointer(), "the callee must be a pointer");
         let types = &types[1..types.len() - bundled];
         check_signature(signature, operation.ty, types)?;

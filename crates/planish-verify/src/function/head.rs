@@ -7,7 +7,7 @@ use crate::calling_conv;
 use crate::checker::Checker;
 use crate::intrinsic::is_target_intrinsic;
 use crate::report::Verdict;
-use crate::types::{is_first_class, is_token_like};
+use crate::types::is_token_like;
 
 /// Whether only an intrinsic can take or return a value of this type.
 pub(super) fn is_intrinsic_only(m: &Module, ty: Type) -> bool {
@@ -19,8 +19,8 @@ impl Checker<'_> {
         let m = self.m;
         let signature = require!(m.signature(global.value_type), "a function must have a function type");
         ensure!(
-            signature.params.iter().all(|&ty| is_first_class(ty))
-                && (signature.result == Type::VOID || is_first_class(signature.result)),
+            signature.params.iter().all(|&ty| ty.is_first_class())
+                && (signature.result == Type::VOID || signature.result.is_first_class()),
             "the parameters and result of a function must have types that values can have"
         );
         if !is_target_intrinsic(m, global) {

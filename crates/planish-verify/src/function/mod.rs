@@ -22,7 +22,6 @@ use planish_ir::{
 use crate::checker::Checker;
 use crate::debug_info::FunctionDebugInfo;
 use crate::report::{Locate, Verdict};
-use crate::types::is_first_class;
 use crate::typing::{check_flags, check_pure};
 
 /// The check of one body.
@@ -138,7 +137,7 @@ impl BodyChecker<'_, '_> {
             ensure!(!self.body.has_uses(inst), "an instruction with no result cannot be used");
             ensure!(self.body.name(inst).is_empty(), "an instruction with no result cannot have a name");
         } else {
-            ensure!(is_first_class(ty) && ty != Type::METADATA, "an instruction cannot give a value of this type");
+            ensure!(ty.is_first_class() && ty != Type::METADATA, "an instruction cannot give a value of this type");
         }
         Ok(())
     }

@@ -7,9 +7,7 @@ mod statepoint;
 mod target;
 mod vector;
 
-use planish_ir::{
-    AttrKind, Body, Call, Constant, Inst, Intrinsic, Md, Module, Opcode, Position, ThreadLocal, Type, Value,
-};
+use planish_ir::{AttrKind, Body, Call, Inst, Intrinsic, Md, Module, Opcode, Position, ThreadLocal, Type, Value};
 
 pub(crate) use self::target::is_target_intrinsic;
 use crate::function::BodyChecker;
@@ -45,10 +43,7 @@ impl<'a> Site<'a> {
     }
 
     fn metadata(&self, index: usize) -> Md {
-        match self.m.constant_data(self.arguments[index]) {
-            Some(&Constant::Metadata(md)) => md,
-            _ => Md::NULL,
-        }
+        self.m.as_metadata(self.arguments[index]).unwrap_or_default()
     }
 
     fn string(&self, index: usize) -> Option<&'a [u8]> {

@@ -48,7 +48,7 @@ pub(super) fn check(checker: &BodyChecker<'_, '_>, site: Site<'_>, intrinsic: In
 
 fn as_statepoint(site: Site<'_>, inst: Option<Inst>) -> Option<Call<'_>> {
     let call = site.body.call(site.m, inst?)?;
-    let bundled: usize = call.site.bundles.iter().map(|bundle| bundle.1 as usize).sum();
+    let bundled = call.site.bundled_count();
     (call.intrinsic() == Some(Intrinsic::GcStatepoint) && site.body.operands(inst?).len() > bundled).then_some(call)
 }
 

@@ -1,20 +1,12 @@
 //! Named metadata, module flags among it.
 
-use planish_ir::{Md, Module, NodeKind, Symbol};
+use planish_ir::{FlagRule, Md, Module, NodeKind, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::{as_int, is_same, is_string, kind_of};
 use crate::checker::Checker;
 use crate::constants::strip_constant_casts;
 use crate::report::{Locate, Verdict};
-
-// How a module flag merges with another of its key.
-const ERROR: u64 = 1;
-const REQUIRE: u64 = 3;
-const APPEND: u64 = 5;
-const APPEND_UNIQUE: u64 = 6;
-const MAX: u64 = 7;
-const MIN: u64 = 8;
 
 impl Checker<'_> {
     pub fn check_named_metadata(&mut self) {
@@ -49,7 +41,7 @@ impl Checker<'_> {
     }
 
     fn check_module_flags(&mut self) {
-        let (m, flags) = (self.m, self.m.named_md("llvm.module.flags"));
+        let (m, flags) = (self.m, self.m.named_md(Module::FLAGS));
         let mut values = FxHashMap::default();
         for &flag in flags {
             self.note(check_flag(m, flag, &mut values).at_node(flag).about(|| "module flag"));
@@ -66,24 +58,27 @@ impl Checker<'_> {
 
 fn check_flag(m: &Module, flag: Md, values: &mut FxHashMap<Symbol, Md>) -> Verdict {
     let [behaviour, key, value] = *m.md_operands(flag) else { refuse!("it must hold a behaviour, a key and a value") };
-    let behaviour = m.as_md_u64(behaviour).filter(|behaviour| (ERROR..=MIN).contains(behaviour));
-    let behaviour = require!(behaviour, "its behaviour must be an integer from {ERROR} to {MIN}");
+    let behaviour = require!(FlagRule::from_md(m, behaviour), "its behaviour must be an integer from 1 to 8");
     let key = require!(key.as_string(), "its key must be a string");
     let number = as_int(m, value);
     match behaviour {
-        MIN => ensure!(
+        FlagRule::Min => ensure!(
             number.is_some_and(|number| !number.is_negative()),
             "a minimum must be an integer that is not negative"
         ),
-        MAX => ensure!(number.is_some(), "a maximum must be an integer"),
-        APPEND | APPEND_UNIQUE => ensure!(value.is_node(), "what is appended must be a node"),
-        REQUIRE => {
+        FlagRule::Max => ensure!(number.is_some(), "a maximum must be an integer"),
+        FlagRule::Append | FlagRule::AppendUnique => ensure!(value.is_node(), "what is appended must be a node"),
+        FlagRule::Require => {
             let is_pair = matches!(*m.md_operands(value), [other, _] if is_string(other));
             ensure!(is_pair, "a requirement must hold a key and a value");
         }
         _ => {}
     }
-    ensure!(behaviour == REQUIRE || values.insert(key, value).is_none(), "the key \"{}\" is repeated", m.text(key));
+    ensure!(
+        behaviour == FlagRule::Require || values.insert(key, value).is_none(),
+        "the key \"{}\" is repeated",
+        m.text(key)
+    );
     match m.bytes(key) {
         b"wchar_size" | b"SemanticInterposition" => ensure!(number.is_some(), "\"{}\" must be an integer", m.text(key)),
         b"Linker Options" => {
@@ -111,7 +106,7 @@ fn is_call_graph_edge(m: &Module, edge: Md) -> bool {
 
 fn check_requirement(m: &Module, flag: Md, values: &FxHashMap<Symbol, Md>) -> Verdict {
     if let [behaviour, _, requirement] = *m.md_operands(flag)
-        && m.as_md_u64(behaviour) == Some(REQUIRE)
+        && FlagRule::from_md(m, behaviour) == Some(FlagRule::Require)
         && let [key, wanted] = *m.md_operands(requirement)
         && let Some(key) = key.as_string()
     {

@@ -50,7 +50,7 @@ impl TargetOptions {
             let added =
                 added.into_iter().filter_map(|(key, value)| Some(Attr::String(m.symbol(key), m.symbol(value?))));
             let attributes = m.add_attrs(old.attributes, Position::Function, added);
-            m.global_mut(id).function_mut().into_iter().for_each(|function| function.attributes = attributes);
+            m.global_mut(id).set_attributes(attributes);
         }
         Ok(())
     }

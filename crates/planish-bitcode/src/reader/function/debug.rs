@@ -1,7 +1,6 @@
 //! Debug locations and debug records. Both follow the instruction that they belong to.
 
-use planish_ir::metadata::schema::field::location as field;
-use planish_ir::{Constant, DebugRecord, Inst, Location, LocationId, Md, NodeKind, RecordKind, Type, Value};
+use planish_ir::{DebugRecord, Inst, Location, Md, RecordKind, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::BodyReader;
@@ -41,23 +40,6 @@ impl BodyReader<'_, '_> {
         Ok(())
     }
 
-    /// The location that a `DILocation` node describes.
-    fn node_location(&mut self, md: Md) -> Option<LocationId> {
-        let m = self.m;
-        let node = m.node(md).filter(|node| node.kind == NodeKind::Location)?;
-        let int = |position| m.as_md_int(node.operand(position)).unwrap_or(0);
-        Some(self.body.add_location(Location {
-            line: int(field::LINE) as u32,
-            column: int(field::COLUMN) as u16,
-            is_implicit: int(field::IS_IMPLICIT_CODE) != 0,
-            atom_rank: int(field::ATOM_RANK) as u8,
-            atom_group: int(field::ATOM_GROUP),
-            scope: node.operand(field::SCOPE),
-            inlined_at: node.operand(field::INLINED_AT),
-            distinct_node: if node.distinct { md } else { Md::NULL },
-        }))
-    }
-
     pub(super) fn debug_record(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<()> {
         let (inst, [location, variable]) = (self.last_inst()?, fields.array()?);
         let mut record = DebugRecord {
@@ -66,7 +48,7 @@ impl BodyReader<'_, '_> {
             values: SmallVec::new(),
             variable: self.metadata.node(variable)?,
             expression: Md::NULL,
-            location: self.node_location(self.metadata.plain(location)?),
+            location: Location::of_node(self.m, self.metadata.plain(location)?).map(|at| self.body.add_location(at)),
             assignment: None,
         };
         if record.kind != RecordKind::Label {
@@ -98,9 +80,7 @@ impl BodyReader<'_, '_> {
         let m = self.m;
         match item {
             Item::Local(id, ty) => self.value_with_id(id, ty),
-            Item::Plain(md) => {
-                Ok(m.as_md_value(md).unwrap_or_else(|| m.constant(Type::METADATA, Constant::Metadata(md))))
-            }
+            Item::Plain(md) => Ok(m.as_md_value(md).unwrap_or_else(|| m.metadata_argument(md))),
             Item::List(..) => Err(invalid("a DIArgList stands where one value must")),
         }
     }

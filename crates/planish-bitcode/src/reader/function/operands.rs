@@ -1,12 +1,11 @@
 //! Operands. Most are the distance back from the id that the instruction's own result gets, modulo 2^32.
 
-use planish_ir::{Block, Constant, Inst, Md, Symbol, Type, Value};
+use planish_ir::{Block, Inst, Md, Symbol, Type, Value};
 
 use super::BodyReader;
 use crate::error::{Result, ensure, invalid};
 use crate::reader::metadata::Item;
 use crate::reader::record::{Fields, undefined};
-use crate::reader::types::is_first_class;
 
 impl BodyReader<'_, '_> {
     #[inline(always)]
@@ -79,10 +78,10 @@ impl BodyReader<'_, '_> {
     /// The metadata with this id, as an argument.
     pub(super) fn metadata_value(&mut self, id: u64) -> Result<Value> {
         match self.metadata.item(id)? {
-            Item::Plain(md) => Ok(self.m.constant(Type::METADATA, Constant::Metadata(md))),
+            Item::Plain(md) => Ok(self.m.metadata_argument(md)),
             Item::Local(id, ty) => {
                 let value = self.value_with_id(id, ty)?;
-                let wrapped = |constant| self.m.constant(Type::METADATA, Constant::Metadata(self.m.md_value(constant)));
+                let wrapped = |constant| self.m.metadata_argument(self.m.md_value(constant));
                 Ok(if value.is_constant() { wrapped(value) } else { value })
             }
             // The upgrade from debug intrinsics to records takes the values of a list from a bundle.
@@ -90,14 +89,14 @@ impl BodyReader<'_, '_> {
                 let values = self.described_values(list)?;
                 self.scratch.bundles.push((Symbol::EMPTY, values.len() as u32));
                 self.scratch.bundled.extend(values);
-                Ok(self.m.constant(Type::METADATA, Constant::Metadata(Md::NULL)))
+                Ok(self.m.metadata_argument(Md::NULL))
             }
         }
     }
 
     #[inline(never)]
     fn placeholder(&mut self, id: u32, ty: Type) -> Result<Value> {
-        ensure(is_first_class(ty), "an operand has a type that no value can have")?;
+        ensure(ty.is_first_class(), "an operand has a type that no value can have")?;
         let placeholder = *self.scratch.placeholders.entry(id).or_insert_with(|| self.body.placeholder(ty));
         ensure(self.body.ty(placeholder) == ty, "a value is used with two types")?;
         Ok(placeholder.into())
