@@ -40,6 +40,8 @@ pub enum Feature {
     VoidCoroEnd,
     /// `llvm.thread.pointer` in any address space.
     OverloadedThreadPointer,
+    /// `<1 x i64>` in the MMX intrinsics, in place of `x86_mmx`.
+    MmxAsVector,
     /// The mixed-size pointers in AArch64's data layout.
     AArch64MixedPointers,
     /// Tensor memory in NVPTX's data layout.
@@ -63,7 +65,7 @@ impl Feature {
     pub fn since(self) -> u32 {
         use {AttrKind as A, Feature::*, planish_ir::Intrinsic as I};
         match self {
-            SameSign | WiderFastMath | AArch64MixedPointers => 20,
+            SameSign | WiderFastMath | MmxAsVector | AArch64MixedPointers => 20,
             Attribute(A::CoroElideSafe | A::NoDivergenceSource | A::NoExt) => 20,
             Attribute(A::SanitizeRealtime | A::SanitizeRealtimeBlocking | A::SanitizeType) => 20,
             Intrinsic(I::Atan2 | I::ConstrainedAtan2 | I::SinCos | I::MinimumNum | I::MaximumNum) => 20,

@@ -1,7 +1,7 @@
 //! Upgrading and downgrading, with LLVM 22 and LLVM 19 as the judges.
 
 use anyhow::Result;
-use planish_compat::{Dialect, downgrade, drop_outdated_debug_info, strip_debug_info, upgrade_nvvm};
+use planish_compat::{Dialect, WriteOptions, downgrade, drop_outdated_debug_info, strip_debug_info, upgrade_nvvm};
 use planish_ir::Module;
 use planish_testkit::{Run, canonical, llvm, llvm_of};
 use planish_text::module_to_string;
@@ -22,6 +22,16 @@ fn assert_has_all(text: &str, parts: &[&str]) {
 fn code_lines(text: &str) -> Vec<String> {
     let lines = text.lines().filter(|line| line.starts_with("  ") || line.starts_with("declare"));
     lines.map(|line| line.split([',', ' ']).filter(|word| !word.starts_with(['!', '#'])).collect()).collect()
+}
+
+/// A module as text and as bitcode.
+fn written_for_19(source: &str) -> Result<[Vec<u8>; 2]> {
+    let (mut module, options) = (read(source), WriteOptions { dialect: Dialect::OLDEST, ..Default::default() });
+    downgrade(&mut module, options.dialect)?;
+    let (mut text, mut bitcode) = (Vec::new(), Vec::new());
+    planish_text::write(&module, &options, &mut text)?;
+    planish_bitcode::write(&module, &options, &mut bitcode)?;
+    Ok([text, bitcode])
 }
 
 #[test]
@@ -114,12 +124,7 @@ fn what_cannot_be_upgraded_is_named() {
 
 #[test]
 fn llvm_19_reads_both_formats_of_its_dialect() -> Result<()> {
-    let (mut module, dialect) = (read(NEWEST), Dialect::OLDEST);
-    downgrade(&mut module, dialect)?;
-    let (mut text, mut bitcode) = (Vec::new(), Vec::new());
-    planish_text::write(&module, &planish_text::WriteOptions { dialect, ..Default::default() }, &mut text)?;
-    planish_bitcode::write(&module, &planish_bitcode::WriteOptions { dialect, ..Default::default() }, &mut bitcode)?;
-    for file in [text, bitcode] {
+    for file in written_for_19(NEWEST)? {
         let parts = [
             "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32",
             "declare void @escapes(ptr, ptr nocapture)\n",
@@ -137,6 +142,25 @@ fn llvm_19_reads_both_formats_of_its_dialect() -> Result<()> {
             "!DILocation(line: 2, scope: ",
         ];
         assert_has_all(&llvm_of(19, "opt").arg("-S").input(file).run_text()?, &parts);
+    }
+    Ok(())
+}
+
+#[test]
+fn mmx_intrinsics_get_their_old_type_back() -> Result<()> {
+    let source = r#"target triple = "x86_64-unknown-linux-gnu"
+        define i32 @f(x86_mmx %a, ptr %p) {
+          %sum = call x86_mmx @llvm.x86.mmx.padd.w(x86_mmx %a, x86_mmx %a)
+          %again = call x86_mmx asm "paddw $1, $0", "=y,y,0"(x86_mmx %a, x86_mmx %sum)
+          call void @llvm.x86.mmx.movnt.dq(ptr %p, x86_mmx %again)
+          %mask = call i32 @llvm.x86.mmx.pmovmskb(x86_mmx %sum)
+          ret i32 %mask
+        }"#;
+    for file in written_for_19(source)? {
+        assert_has_all(
+            &llvm_of(19, "llc").arg("-mattr=+mmx").input(file).run_text()?,
+            &["paddw", "movntq", "pmovmskb"],
+        );
     }
     Ok(())
 }

@@ -91,7 +91,7 @@ fn module_front(numbering: &Numbering<'_>, dialect: Dialect) -> io::Result<(Vec<
     let mut out = BitWriter::inside(MODULE_WIDTH);
     out.record(module::VERSION, &[MODULE_VERSION]);
     abbreviations::write_block_info(&mut out);
-    tables::write_types(&mut out, numbering);
+    tables::write_types(&mut out, numbering, dialect);
     tables::write_attributes(&mut out, numbering, dialect)?;
     let strings = globals::write_globals(&mut out, numbering);
     constants::write_constants(&mut out, numbering)?;

@@ -15,11 +15,15 @@ use crate::encoding::{PRIMITIVE_TYPES, encode};
 /// The width of abbreviation ids in a block that has no abbreviations.
 pub const PLAIN_WIDTH: u32 = 2;
 
-pub fn write_types(out: &mut BitWriter, numbering: &Numbering<'_>) {
+pub fn write_types(out: &mut BitWriter, numbering: &Numbering<'_>, dialect: Dialect) {
     let (m, mut record) = (numbering.m, Vec::new());
     out.block(block::TYPES, PLAIN_WIDTH, |out| {
         out.record(types::COUNT, &[numbering.types.len() as u64]);
         for &ty in numbering.types.iter() {
+            if dialect.is_mmx(m, ty) {
+                out.record(types::X86_MMX, &[]);
+                continue;
+            }
             let name = m.struct_name(ty).or_else(|| Some(m.target_type_parts(ty)?.name)).unwrap_or_default();
             if !name.is_empty() {
                 out.text_record(types::NAME, &[], m.bytes(name));

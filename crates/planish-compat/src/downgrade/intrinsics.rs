@@ -60,6 +60,9 @@ pub(super) fn downgrade(m: &mut Module, dialect: Dialect) -> Result<(), Error> {
             _ => return Err(dialect.lacks(format!("'@{}'", intrinsic.name()), feature.since())),
         }
     }
+    if !dialect.has(Feature::MmxAsVector) {
+        super::mmx::retire_all(&mut rewrites, m);
+    }
     rewrites.apply(m).map_err(|error| match error {
         Error::MisusedIntrinsic(name) => {
             dialect.lacks(format!("form for this use of '@{name}'"), Dialect::NEWEST.release())

@@ -4,6 +4,7 @@
 
 mod attributes;
 mod intrinsics;
+mod mmx;
 
 use planish_ir::metadata::schema::{FieldType, field};
 use planish_ir::{Body, Constant, DataLayout, Flags, Inst, Module, Node, NodeKind, Opcode, Operation};

@@ -50,6 +50,8 @@ impl Printer<'_> {
             self.text(" (");
             self.list(signature.params.iter().copied(), Self::ty);
             self.close_parameters(signature.params.len(), signature.variadic);
+        } else if self.numbering.options.dialect.is_mmx(m, ty) {
+            self.text("x86_mmx");
         } else if let Some(target) = m.target_type_parts(ty) {
             self.text("target(");
             self.string(target.name);
