@@ -20,7 +20,7 @@ pub fn drop_outdated_debug_info(m: &mut Module) -> Option<u64> {
 fn may_have_debug_info(m: &Module) -> bool {
     let has_locations = |body: &Body| !body.locations().is_empty() || body.has_records();
     (0..m.nodes.len() as u32).any(|index| m.nodes.get(index).kind != NodeKind::Tuple)
-        || m.any_attachment(|kind, _| kind == MdKind::DBG)
+        || m.all_attachments().any(|(kind, _)| kind == MdKind::DBG)
         || m.named_metadata.iter().any(|&(name, _)| is_debug_list(m.bytes(name)))
         || m.globals()
             .iter()

@@ -220,9 +220,9 @@ impl Module {
         value.constant_index().map(|index| &self.constants.get(index).1)
     }
 
-    /// Whether any constant that has been made, in use or not, passes `test`. It is a quick way to rule work out.
-    pub fn any_constant(&self, test: impl Fn(&Constant) -> bool) -> bool {
-        self.constants.any(|(_, constant)| test(constant))
+    /// Every constant that has been made, in use or not, in an order that depends on timing.
+    pub fn all_constants(&self) -> impl Iterator<Item = &Constant> {
+        self.constants.iter().map(|(_, constant)| constant)
     }
 
     /// The type of a constant or global. [`Body::type_of`](crate::Body::type_of) takes any value.

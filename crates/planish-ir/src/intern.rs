@@ -47,9 +47,9 @@ impl<T> Interner<T> {
         self.values.get(id as usize)
     }
 
-    /// Whether any value passes `test`. Their order depends on timing, so nothing more may be asked of it.
-    pub fn any(&self, test: impl Fn(&T) -> bool) -> bool {
-        self.values.iter().any(test)
+    /// All values, in an order that depends on timing.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.values.iter()
     }
 
     pub fn values_mut(&mut self, edit: impl FnMut(&mut T)) {

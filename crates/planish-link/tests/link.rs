@@ -201,3 +201,13 @@ fn conflicts_name_their_cause() {
         assert_eq!(link(PLAIN, &[&first, &second]).unwrap_err().to_string(), complaint);
     }
 }
+
+#[test]
+fn a_linked_node_that_an_older_release_lacks_is_refused() -> Result<()> {
+    let input = "!types = !{!0}\n!0 = !DIFixedPointType(size: 32, encoding: DW_ATE_signed_fixed, kind: Binary)";
+    let mut linker = Linker::new(PLAIN);
+    linker.add("0.ll", planish_text::read(input.as_bytes())?)?;
+    let error = planish_compat::downgrade(&mut linker.finish(), planish_compat::Dialect::OLDEST).unwrap_err();
+    assert_eq!(error.to_string(), "LLVM 19 has no '!DIFixedPointType'; it needs LLVM 21 or later");
+    Ok(())
+}

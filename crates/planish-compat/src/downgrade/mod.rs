@@ -19,7 +19,10 @@ pub fn downgrade(m: &mut Module, dialect: Dialect) -> Result<(), Error> {
         return Ok(());
     }
     check_constants(m, dialect)?;
-    loaded_nodes(m).try_for_each(|node| check_node(node, dialect))?;
+    // Nodes have no order, so the message decides which of several errors is given.
+    if let Some(error) = m.all_nodes().filter_map(|node| check_node(node, dialect).err()).min_by_key(Error::to_string) {
+        return Err(error);
+    }
     intrinsics::downgrade(m, dialect)?;
     m.with_bodies(|m, bodies| {
         let lower = |attributes: &mut _, (_, body): &mut (_, Box<Body>)| lower_body(m, body, dialect, attributes).err();
@@ -47,7 +50,7 @@ pub(crate) fn is_expressible(m: &Module, dialect: Dialect) -> bool {
         && lowered_layout(m, dialect) == m.data_layout().as_str()
         && intrinsics::are_expressible(m, dialect)
         && ordinary.into_iter().all(|global| attributes.list(m, global.attributes()) == global.attributes())
-        && loaded_nodes(m).all(|node| check_node(node, dialect).is_ok() && !has_newer_field(m, node, dialect))
+        && m.all_nodes().all(|node| check_node(node, dialect).is_ok() && !has_newer_field(m, node, dialect))
         && bodies
             .map_init(
                 || AttributeLowering::new(dialect),
@@ -60,16 +63,13 @@ fn lowered_layout(m: &Module, dialect: Dialect) -> String {
     layouts::downgraded(&m.text(m.triple), m.data_layout().as_str(), dialect)
 }
 
-fn loaded_nodes(m: &Module) -> impl Iterator<Item = Node<'_>> {
-    (0..m.nodes.len() as u32).map(|index| m.nodes.get(index))
-}
-
 fn check_constants(m: &Module, dialect: Dialect) -> Result<(), Error> {
-    if m.any_constant(|constant| matches!(constant, Constant::Expr(expr) if expr.operation.opcode == Opcode::PtrToAddr))
+    if m.all_constants()
+        .any(|constant| matches!(constant, Constant::Expr(expr) if expr.operation.opcode == Opcode::PtrToAddr))
     {
         dialect.require(Feature::PtrToAddr, || "constant 'ptrtoaddr'".to_owned())?;
     }
-    if m.any_constant(|constant| matches!(constant, Constant::PtrAuth(operands) if !operands[4].is_zero())) {
+    if m.all_constants().any(|constant| matches!(constant, Constant::PtrAuth(operands) if !operands[4].is_zero())) {
         dialect.require(Feature::PtrAuthDeactivation, || "deactivation symbol in 'ptrauth'".to_owned())?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use planish_ir::{Body, CallSite, Constant, InlineAsm, Inst, Module, Opcode, Valu
 use crate::calls::{attributes_with, with_attributes};
 
 pub(super) fn upgrade(m: &mut Module) {
-    if !m.any_constant(|constant| matches!(constant, Constant::InlineAsm(_))) {
+    if !m.all_constants().any(|constant| matches!(constant, Constant::InlineAsm(_))) {
         return;
     }
     m.with_bodies(|m, bodies| {

@@ -12,7 +12,7 @@ fn removed_opcode(constant: &Constant) -> Option<Opcode> {
 }
 
 pub(super) fn upgrade(m: &mut Module) -> Result<(), Error> {
-    if !m.any_constant(|constant| removed_opcode(constant).is_some()) {
+    if !m.all_constants().any(|constant| removed_opcode(constant).is_some()) {
         return Ok(());
     }
     let mut expander = Expander::default();

@@ -32,7 +32,7 @@ fn is_old_tag(m: &Module, tag: Md) -> bool {
 }
 
 pub(super) fn upgrade_access_tags(m: &mut Module) {
-    if !m.any_attachment(|kind, node| kind == MdKind::TBAA && is_old_tag(m, node)) {
+    if !m.all_attachments().any(|(kind, node)| kind == MdKind::TBAA && is_old_tag(m, node)) {
         return;
     }
     m.with_bodies(|m, bodies| {

@@ -126,9 +126,9 @@ impl Module {
         if set == Attachments::EMPTY { &[] } else { self.attachment_sets.get(set.0) }
     }
 
-    /// Whether any entry of any set that has been made, in use or not, passes `test`.
-    pub fn any_attachment(&self, test: impl Fn(MdKind, Md) -> bool) -> bool {
-        self.attachment_sets.any(|entries| entries.iter().any(|&(kind, node)| test(kind, node)))
+    /// The entries of every set that has been made, in use or not, in an order that depends on timing.
+    pub fn all_attachments(&self) -> impl Iterator<Item = (MdKind, Md)> {
+        self.attachment_sets.iter().flatten().copied()
     }
 
     /// The node of one kind in a set.

@@ -237,6 +237,14 @@ impl Module {
         self.as_md_int(node.operand(field)).unwrap_or(0)
     }
 
+    /// Every node that has been read or made, in use or not, in an order that depends on timing.
+    pub fn all_nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        let uniqued = self.made.uniqued.iter().map(|node| (node, false));
+        let made = uniqued.chain(self.made.distinct.iter().map(|(_, node)| (node, true)));
+        let loaded = (0..self.nodes.len() as u32).map(|index| self.nodes.get(index));
+        loaded.chain(made.map(|((kind, operands), distinct)| Node { kind: *kind, distinct, operands }))
+    }
+
     /// The operands of a node, and none for anything else.
     #[inline]
     pub fn md_operands(&self, md: Md) -> &[Md] {
