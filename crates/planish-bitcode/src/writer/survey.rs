@@ -81,10 +81,10 @@ impl Survey {
             self.add_location(body, id);
             self.metadata.push(body.locations()[id].distinct_node);
         }
-        record.values.iter().for_each(|&value| self.add_value(m, described_value(m, body, value)));
+        record.values.iter().for_each(|&value| self.add_value(m, body.written_value(m, value)));
         if let Some((id, address, expression)) = record.assignment {
             self.metadata.extend([id, expression]);
-            self.add_value(m, described_value(m, body, address));
+            self.add_value(m, body.written_value(m, address));
         }
     }
 }
@@ -94,11 +94,4 @@ impl Survey {
 pub fn metadata_argument(m: &Module, value: Value) -> Option<Md> {
     let md = m.as_metadata(value)?;
     Some(if matches!(m.metadata(md), Metadata::Null) { m.md_tuple(&[]) } else { md })
-}
-
-/// What a debug record's value stands for now, whether or not the body's records have been settled.
-#[inline]
-pub fn described_value(m: &Module, body: &Body, value: Value) -> Value {
-    let value = body.current_value(value);
-    value.as_inst().filter(|&inst| !body.is_live(inst)).map_or(value, |lost| m.poison(body.ty(lost)))
 }

@@ -265,6 +265,20 @@ impl Body {
         value
     }
 
+    /// As [`Body::current_value`], and past the globals that have been replaced or deleted since.
+    #[inline]
+    pub(super) fn surviving_value(&self, m: &Module, value: Value) -> Value {
+        let value = self.current_value(value);
+        m.surviving(value).unwrap_or_else(|| m.poison(m.constant_type(value)))
+    }
+
+    /// What to write for a debug record's `value`, whether or not the records have been settled.
+    #[inline]
+    pub fn written_value(&self, m: &Module, value: Value) -> Value {
+        let value = self.surviving_value(m, value);
+        value.as_inst().filter(|&inst| !self.is_live(inst)).map_or(value, |lost| m.poison(self.ty(lost)))
+    }
+
     /// Rewrites the records that name erased instructions, as expressions on live ones where that can be done, and
     /// drops the redundant ones. Whoever writes or copies a body needs this done.
     pub fn settle_records(&mut self, m: &Module) {

@@ -47,7 +47,7 @@ impl Body {
     pub(super) fn salvage(&self, m: &Module, record: &mut DebugRecord) {
         let mut is_lost = false;
         for value in record.values_mut() {
-            *value = self.current_value(*value);
+            *value = self.surviving_value(m, *value);
             is_lost |= self.as_erased(*value).is_some();
         }
         if is_lost {
@@ -92,7 +92,7 @@ impl Body {
             self.describe(m, lost, &mut recipe, !expression.elements.is_empty())?;
             let elements = recipe.elements;
             values[index] = self.operand(lost, 0);
-            values.iter_mut().for_each(|value| *value = self.current_value(*value));
+            values.iter_mut().for_each(|value| *value = self.surviving_value(m, *value));
 
             let is_plain_offset = self.opcode(lost) == Opcode::GetElementPtr && values.len() == count;
             let stays_a_place = is_address || (expression.ends_in_deref() && values.len() == 1);

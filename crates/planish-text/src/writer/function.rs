@@ -166,14 +166,13 @@ impl Printer<'_> {
         self.text(")\n");
     }
 
-    /// A body that is being edited may have records that name erased instructions.
     fn record_value(&mut self, body: &Body, value: Value) {
-        let value = body.current_value(value);
+        let value = body.written_value(self.m, value);
         let ty = body.type_of(self.m, value);
         if ty != Type::METADATA {
             self.ty(ty);
             self.byte(b' ');
         }
-        if value.as_inst().is_some_and(|inst| !body.is_live(inst)) { self.text("poison") } else { self.value(value) }
+        self.value(value);
     }
 }

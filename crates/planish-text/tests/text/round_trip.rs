@@ -93,3 +93,30 @@ fn parts_of_a_module_can_be_shown_and_found() {
     assert_eq!(map.instruction(function, load), source.find("%2 ="));
     assert_eq!(map.node(range), source.find("!7 ="));
 }
+
+#[test]
+fn a_record_never_comes_to_name_a_deleted_global() {
+    let source = "@gone = internal global i8 0
+        define void @f(i64 %i) {
+          %replaced = freeze ptr @gone
+          %erased = getelementptr i8, ptr @gone, i64 %i
+          #dbg_value(ptr %replaced, !0, !DIExpression(), !2)
+          #dbg_value(ptr %erased, !1, !DIExpression(), !2)
+          ret void
+        }
+        !0 = !DILocalVariable(name: \"a\", scope: !3)  !1 = !DILocalVariable(name: \"b\", scope: !3)
+        !2 = !DILocation(scope: !3)  !3 = distinct !DISubprogram()";
+    let mut m = planish_text::read(source.as_bytes()).unwrap();
+    let [gone, f] = ["gone", "f"].map(|name| m.global_named(name).unwrap());
+    let body = m.body_mut(f).unwrap();
+    let insts = Vec::from_iter(body.all_insts());
+    body.replace(insts[0], gone.into());
+    body.erase(insts[1]);
+    m.delete_globals([gone]);
+
+    let unsettled = planish_text::module_to_string(&m);
+    m.with_bodies(|m, bodies| bodies[0].1.settle_records(m));
+    for text in [unsettled, planish_text::module_to_string(&m)] {
+        assert_eq!(text.matches("#dbg_value(ptr poison, ").count(), 2, "{text}");
+    }
+}

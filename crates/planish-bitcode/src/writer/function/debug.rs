@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{BodyWriter, forms, metadata_forms};
 use crate::codes::{function as code, metadata};
 use crate::encoding::{DEBUG_RECORDS, encode};
-use crate::writer::survey::{described_value, metadata_argument};
+use crate::writer::survey::metadata_argument;
 
 impl BodyWriter<'_> {
     /// Writes what follows an instruction's record: its location, and the debug records that stand before it.
@@ -66,7 +66,7 @@ impl BodyWriter<'_> {
         let mut fields = SmallVec::<[u64; 7]>::from_slice(&[self.location_id(location), id(record.variable)]);
         if record.kind != RecordKind::Label {
             let values: SmallVec<[Value; 4]> =
-                record.values.iter().map(|&value| described_value(m, body, value)).collect();
+                record.values.iter().map(|&value| body.written_value(m, value)).collect();
             let described = match (record.is_list, values.as_slice()) {
                 (false, &[value]) if record.kind == RecordKind::Value && self.is_defined_by_now(value) => {
                     code = code::DEBUG_PLAIN_VALUE;
@@ -81,7 +81,7 @@ impl BodyWriter<'_> {
             fields.extend_from_slice(&[id(record.expression), described]);
         }
         if let Some((assignment, address, expression)) = record.assignment {
-            let address = self.metadata_id(described_value(m, body, address));
+            let address = self.metadata_id(body.written_value(m, address));
             fields.extend_from_slice(&[id(assignment), id(expression), address]);
         }
         forms::record(&mut self.scratch.instructions, code, &fields);
