@@ -45,6 +45,20 @@ fn old_forms_become_what_llvm_makes_of_them() -> Result<()> {
 }
 
 #[test]
+fn upgraded_declarations_go_where_llvm_puts_them() -> Result<()> {
+    let input = "declare float @llvm.vector.reduce.fmax.f32.v8f32(<8 x float>)
+        define void @f(<4 x float> %short, <8 x float> %long) {
+          call float @llvm.vector.reduce.fmax.v4f32(<4 x float> %short)
+          call float @llvm.vector.reduce.fmin.v4f32(<4 x float> %short)
+          call float @llvm.vector.reduce.fmax.f32.v8f32(<8 x float> %long)
+          call <4 x float> @llvm.experimental.vector.reverse.v4f32(<4 x float> %short)
+          ret void
+        }";
+    assert_eq!(canonical(module_to_string(&read(input)))?, canonical(input)?);
+    Ok(())
+}
+
+#[test]
 fn old_gpu_atomics_become_what_llvm_makes_of_them() -> Result<()> {
     let input = include_str!("inputs/old_gpu_atomics.ll");
     let ours = module_to_string(&read(input));

@@ -33,7 +33,9 @@ impl Parser<'_, '_> {
     fn remembered_attributes(&mut self, place: Places) -> Parsed<AttrSet> {
         let (start, rest) = (self.lexer.offset(), self.lexer.rest());
         let window = &rest[..rest.len().min(MAX_REMEMBERED_LENGTH)];
-        let text = &window[..find(window, 0, |byte| (byte == b'%') | (byte == b'@') | (byte == b'\n'))];
+        let end = find(window, 0, |byte| (byte == b'%') | (byte == b'@') | (byte == b'\n'));
+        // The last byte belongs to the key, since the run may go on after a line break.
+        let text = window.get(..=end).unwrap_or(window);
         let memory = usize::from(place == Places::RESULT);
         if let Some(&(set, length)) = self.known_attributes[memory].get(text) {
             self.lexer.seek(start + length);
@@ -44,7 +46,7 @@ impl Parser<'_, '_> {
             attrs.push(attr);
         }
         let (set, length) = (self.m.attr_set(attrs), self.lexer.offset() - start);
-        if length <= text.len() && text.len() < window.len() {
+        if length <= end && end < window.len() {
             self.known_attributes[memory].insert(text, (set, length));
         }
         Ok(set)

@@ -56,15 +56,21 @@ impl Reader<'_> {
     pub(super) fn into_upgraded(self) -> Parsed<Module> {
         let (mut m, stated_count) = (self.module, self.globals.len());
         drop(self.scope);
-        let (first_new, implied) = (m.global_id_bound() as u32, m.globals()[stated_count..].iter().rev());
-        let places: FxHashMap<_, _> =
-            implied.filter_map(|&id| Some((m.global(id).intrinsic()?, id.as_u32()))).collect();
+        let first_new = m.global_id_bound() as u32;
+        let implied = Vec::from_iter(m.globals()[stated_count..].iter().map(|&id| (id, m.global(id).intrinsic())));
         planish_compat::upgrade(&mut m).map_err(|error| SyntaxError::new(0, error))?;
+
+        let added = Vec::from_iter(m.globals().iter().copied().filter(|id| id.as_u32() >= first_new));
+        let mut places = FxHashMap::default();
+        for (old, intrinsic) in implied.into_iter().filter(|&(id, _)| !m.global(id).is_live()) {
+            let replaces = |&&new: &&GlobalId| match m.surviving(old.into()) {
+                Some(renamed) => renamed.as_global() == Some(new),
+                None => intrinsic.is_some() && m.global(new).intrinsic() == intrinsic,
+            };
+            added.iter().filter(replaces).for_each(|&new| _ = places.entry(new).or_insert(old.as_u32()));
+        }
         if !places.is_empty() {
-            let added = m.globals().iter().filter(|id| id.as_u32() >= first_new);
-            let moved: FxHashMap<_, _> =
-                added.filter_map(|&id| Some((id, *places.get(&m.global(id).intrinsic()?)?))).collect();
-            m.sort_globals_by_key(|id| moved.get(id).copied().unwrap_or(id.as_u32().min(first_new)));
+            m.sort_globals_by_key(|id| places.get(id).copied().unwrap_or(id.as_u32().min(first_new)));
         }
         Ok(m)
     }

@@ -202,13 +202,4 @@ impl<'s> Reader<'s> {
             }
         }
     }
-
-    fn use_list_orders(&mut self, entities: &[Entity]) {
-        let read = |&entity| self.entity(entity, |parser| parser.top_level_use_list_order());
-        let mut mentions: Vec<_> = entities.iter().filter_map(read).flatten().collect();
-        mentions.sort_unstable_by_key(|mention| mention.function.as_u32());
-        for block in self.find_blocks(&mentions) {
-            self.errors.note(block);
-        }
-    }
 }

@@ -65,6 +65,7 @@ fn constants() {
 #[test]
 fn use_list_orders() {
     check_body("ret void  uselistorder «i32 %a, { 1, 0 }", "this value has 0 uses, but 2 are put in order");
+    check("@v = global ptr @v  uselistorder «ptr @v, { 1, 0 }", "this value has 1 uses, but 2 are put in order");
     check("@v = global i8 0  uselistorder ptr @v, «{ 2, 0 }", "each use must be listed exactly once");
     check("declare void @f()  uselistorder_bb @f, «%b, { 1, 0 }", "the function has no body, and so no block '%b'");
 }

@@ -80,3 +80,11 @@ fn summaries_and_use_list_orders_are_read_past() {
         "define i8 @f(i8 %a) { %b = add i8 %a, %a  ret i8 %b }",
     );
 }
+
+#[test]
+fn attributes_may_go_on_after_a_line_break() {
+    assert_same(
+        "declare void @f(i8 noundef%a, i8 noundef\n signext %b)",
+        "declare void @f(i8 noundef, i8 noundef signext)",
+    );
+}
