@@ -53,14 +53,20 @@ pub struct ConstantExpr {
 
 /// An `asm` callee.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-#[allow(missing_docs)]
 pub struct InlineAsm {
+    /// The signature that it is called with.
     pub function_type: Type,
+    /// The assembly, with `$0` and so on for its operands.
     pub text: Symbol,
+    /// The constraints, such as `=r,r,~{memory}`.
     pub constraints: Symbol,
+    /// `sideeffect`.
     pub side_effects: bool,
+    /// `alignstack`.
     pub align_stack: bool,
+    /// `inteldialect`.
     pub intel_dialect: bool,
+    /// `unwind`.
     pub may_unwind: bool,
 }
 

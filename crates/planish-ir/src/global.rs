@@ -83,9 +83,10 @@ keyword_enum! {
 
 /// A group of globals that the linker keeps or drops together.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub struct Comdat {
+    /// Its name, without the `$`.
     pub name: Symbol,
+    /// How the linker chooses among its namesakes.
     pub selection: ComdatSelection,
 }
 
@@ -121,25 +122,34 @@ bitflags::bitflags! {
 
 /// What is particular to a function. Its body, with the personality, is kept by the module.
 #[derive(Clone, Debug, Default)]
-#[allow(missing_docs)]
 pub struct Function {
+    /// The convention that its calls must state.
     pub calling_conv: CallingConv,
+    /// Those of the function, its result and its parameters.
     pub attributes: AttrList,
+    /// The name of its garbage collector, or empty.
     pub gc: Symbol,
+    /// Data just before its entry point.
     pub prefix: Option<Value>,
+    /// Data at its entry point, which is run as code.
     pub prologue: Option<Value>,
     pub(crate) is_defined: bool,
 }
 
 /// What is particular to a variable.
 #[derive(Clone, Debug, Default)]
-#[allow(missing_docs)]
 pub struct Variable {
+    /// What it starts as. A declaration has none.
     pub initializer: Option<Value>,
+    /// Whether nothing may write to it.
     pub is_constant: bool,
+    /// Whether something outside the module may change it before the program starts.
     pub externally_initialized: bool,
+    /// Its string attributes.
     pub attributes: AttrSet,
+    /// The code model, if it is not the module's.
     pub code_model: Option<CodeModel>,
+    /// What sanitizers do with it.
     pub sanitizer: SanitizerFlags,
     /// Whether its address is never stored, returned or passed to this module's code. It is not part of the IR, and is set
     /// only while passes run that keep it true.
@@ -168,22 +178,33 @@ pub(crate) enum Fate {
 
 /// A function, variable, alias or ifunc. Empty symbols stand for absent settings.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
 pub struct Global {
     pub(crate) name: Symbol,
+    /// What it is, with what only that kind has.
     pub kind: GlobalKind,
     /// A function's signature, or the type of what is stored.
     pub value_type: Type,
+    /// That of its address.
     pub address_space: u32,
+    /// How the linker treats it.
     pub linkage: Linkage,
+    /// Which other shared objects see it.
     pub visibility: Visibility,
+    /// Its part in a Windows DLL.
     pub dll_storage: DllStorage,
+    /// Whether, and how, each thread has its own.
     pub thread_local: ThreadLocal,
+    /// Where its address is known not to matter.
     pub unnamed_addr: UnnamedAddr,
+    /// Whether it is sure to be defined in the same executable or shared object.
     pub dso_local: bool,
+    /// The alignment, if it is stated.
     pub align: Option<Align>,
+    /// The section of the object file.
     pub section: Symbol,
+    /// The loadable partition.
     pub partition: Symbol,
+    /// The group that it is kept or dropped with.
     pub comdat: Option<ComdatId>,
     /// Attached metadata. A kind may repeat.
     pub metadata: Vec<(MdKind, Md)>,

@@ -3,6 +3,17 @@
 //! A [`Module`] is a set of append-only interners, a table of [`Global`]s and one self-contained [`Body`] for each
 //! defined function. Constants and globals have no use lists, so any number of threads can each edit a body of their own
 //! while they share the module. Methods of a body that need the module take it as their first parameter, `m`.
+//!
+//! | to | see |
+//! |---|---|
+//! | read code | [`Body`], [`Opcode`] for the operands, [`Operation`], [`Call`] |
+//! | add code | [`Builder`], from [`Body::before`] or [`Body::at_end`] |
+//! | know what may be moved or deleted | [`Body::effects`], [`Dominators`] |
+//! | change control flow | [`Body::split_block`], [`Body::redirect_edge`], [`SsaUpdater`] |
+//! | make types and constants | [`Type`], [`Int`], [`Constant`] and the methods of [`Module`] |
+//! | add, replace or delete globals | [`Global`], [`Module::request_global`], [`Module::replace_globals`] |
+//!
+//! [`BodyLoader`], [`NodeTable`] and [`LocalNames`] are for readers and writers of files.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]

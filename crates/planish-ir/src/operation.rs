@@ -20,11 +20,14 @@ impl Module {
 
 /// How a `load`, `store`, `fence`, `cmpxchg` or `atomicrmw` touches memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
-#[allow(missing_docs)]
 pub struct Access {
+    /// What the address is sure to be a multiple of.
     pub align: Align,
+    /// Whether it must happen exactly as written.
     pub volatile: bool,
+    /// How it is ordered with the accesses of other threads.
     pub ordering: AtomicOrdering,
+    /// Which threads those are.
     pub scope: SyncScope,
     /// For `cmpxchg` only.
     pub failure_ordering: AtomicOrdering,
@@ -70,11 +73,14 @@ const ALIGN_MASK: u8 = 63;
 
 /// What an `alloca` reserves.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[allow(missing_docs)]
 pub struct Allocation {
+    /// The type of one element. The operand counts them.
     pub ty: Type,
+    /// The alignment of the first.
     pub align: Align,
+    /// Whether it holds the `inalloca` arguments of a call.
     pub in_alloca: bool,
+    /// Whether it is a `swifterror` slot.
     pub swift_error: bool,
 }
 

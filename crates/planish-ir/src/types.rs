@@ -8,7 +8,7 @@ use crate::{Module, Symbol};
 
 /// The families of types.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "each is named as in IR text")]
 pub enum TypeKind {
     Void,
     Half,
@@ -50,7 +50,7 @@ const PAYLOAD_BITS: u32 = 27;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(pub(crate) u32);
 
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "each is named as in IR text")]
 impl Type {
     pub const VOID: Type = Type::new(K::Void, 0);
     pub const HALF: Type = Type::new(K::Half, 0);
@@ -192,27 +192,32 @@ impl std::fmt::Debug for Type {
 
 /// The fields of a struct.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-#[allow(missing_docs)]
 pub struct StructBody {
+    /// Their types, in order.
     pub fields: Box<[Type]>,
+    /// Whether there is no padding between them.
     pub packed: bool,
 }
 
 /// The signature of a function.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-#[allow(missing_docs)]
 pub struct FunctionType {
+    /// What it returns, which may be `void`.
     pub result: Type,
+    /// The types of the fixed parameters.
     pub params: Box<[Type]>,
+    /// Whether more arguments may follow.
     pub variadic: bool,
 }
 
 /// `target("name", types..., ints...)`.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-#[allow(missing_docs)]
 pub struct TargetType {
+    /// Such as `spirv.Image`.
     pub name: Symbol,
+    /// The parameters that are types.
     pub types: Box<[Type]>,
+    /// The parameters that are integers.
     pub ints: Box<[u32]>,
 }
 

@@ -31,7 +31,7 @@ pub struct Options {
 
 /// Why a module cannot be linked with those before it.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "the messages say what the fields are")]
 pub enum Error {
     /// Two strong definitions have one name.
     #[error("symbol '{name}' is multiply defined: {first} defines it too")]

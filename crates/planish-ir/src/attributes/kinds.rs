@@ -2,12 +2,16 @@
 
 /// What an attribute of some kind carries.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[allow(missing_docs)]
 pub enum Payload {
+    /// Nothing.
     Flag,
+    /// A type.
     Type,
+    /// An integer.
     Int,
+    /// Two integer constants.
     Range,
+    /// Ranges of bytes.
     RangeList,
 }
 

@@ -134,10 +134,12 @@ impl AttrList {
 
 /// A place in an attribute list.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[allow(missing_docs)]
 pub enum Position {
+    /// The function or the call as a whole.
     Function,
+    /// The result.
     Result,
+    /// A parameter or an argument, counted from 0.
     Param(usize),
 }
 

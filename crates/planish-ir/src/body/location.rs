@@ -12,13 +12,18 @@ entity_impl!(LocationId, "location");
 
 /// A `DILocation`, as an instruction or debug record has it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
-#[allow(missing_docs)]
 pub struct Location {
+    /// From 1, or 0 for none.
     pub line: u32,
+    /// From 1, or 0 for none.
     pub column: u16,
+    /// Whether the source has no code for it, as for a destructor at a closing brace.
     pub is_implicit: bool,
+    /// How good a place in its `atom_group` this is to stop at, 1 being the best.
     pub atom_rank: u8,
+    /// The source construct that a debugger steps over as one, or 0.
     pub atom_group: u64,
+    /// A subprogram or a lexical block.
     pub scope: Md,
     /// A `DILocation` node of the module, or null.
     pub inlined_at: Md,

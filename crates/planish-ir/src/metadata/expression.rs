@@ -11,9 +11,10 @@ const TYPE_DEPTH_LIMIT: usize = 64;
 
 /// A part of a variable, in bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[allow(missing_docs)]
 pub struct Fragment {
+    /// Where it starts.
     pub offset: u64,
+    /// How long it is.
     pub size: u64,
 }
 
