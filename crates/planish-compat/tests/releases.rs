@@ -127,6 +127,15 @@ fn the_result_of_an_old_coroutine_end_is_asked_for() {
 }
 
 #[test]
+fn a_debug_intrinsic_is_upgraded_by_the_type_of_its_call() {
+    let text = module_to_string(&read(
+        "declare void @llvm.dbg.declare(metadata, metadata, metadata)
+         define void @f(ptr %p) { call void @llvm.dbg.declare(metadata ptr %p, metadata !{})\n ret void }",
+    ));
+    assert_has_all(&text, &["#dbg_declare(ptr %p, "]);
+}
+
+#[test]
 fn what_cannot_be_upgraded_is_named() {
     for (text, complaint) in [
         ("@g = global i64 mul (i64 ptrtoint (ptr @g to i64), i64 3)", "'@g' holds a constant 'mul'"),

@@ -43,8 +43,12 @@ impl Upgrader {
         let (global, name) = (m.global(id), present_name(m, id));
         let (ty, intrinsic) = (global.value_type, global.intrinsic().or_else(|| Intrinsic::from_name(&name)));
         let Some(signature) = m.signature(ty).cloned() else { return };
-        if let Some(debug) = DebugIntrinsic::recognise(&name, &signature.params) {
-            self.rewrites.retire(m, id, |_, _| move |call: &mut CallEdit| debug.replace(call));
+        if DebugIntrinsic::recognise(&name, &signature.params).is_some() {
+            // Each call goes by its own type, so that a wrong one is only broken debug info.
+            self.rewrites.retire_under_any_type(m, id, move |call: &mut CallEdit| {
+                let own = call.m.signature(call.body.call(call.m, call.inst)?.site.function_type)?;
+                DebugIntrinsic::recognise(&name, &own.params)?.replace(call)
+            });
         } else if name == b"llvm.stackprotectorcheck" {
             self.rewrites.retire(m, id, |_, _| |call: &mut CallEdit| call.erase());
         } else if let Some(intrinsic) = intrinsic {

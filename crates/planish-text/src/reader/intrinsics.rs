@@ -63,7 +63,8 @@ impl Reader<'_> {
         let added = Vec::from_iter(m.globals().iter().copied().filter(|id| id.as_u32() >= first_new));
         let mut places = FxHashMap::default();
         for (old, intrinsic) in implied.into_iter().filter(|&(id, _)| !m.global(id).is_live()) {
-            let replaces = |&&new: &&GlobalId| match m.surviving(old.into()) {
+            let successor = m.surviving(old.into());
+            let replaces = |&&new: &&GlobalId| match successor {
                 Some(renamed) => renamed.as_global() == Some(new),
                 None => intrinsic.is_some() && m.global(new).intrinsic() == intrinsic,
             };
