@@ -44,6 +44,12 @@ pub enum Feature {
     MmxAsVector,
     /// The mixed-size pointers in AArch64's data layout.
     AArch64MixedPointers,
+    /// `i128` aligned to its size on PowerPC, SPARC, MIPS and WebAssembly.
+    WidelyAlignedI128,
+    /// The index width of buffer resources in AMDGPU's data layout.
+    AmdgpuResourceIndex,
+    /// The mangling in AMDGPU's data layout.
+    AmdgpuMangling,
     /// Tensor memory in NVPTX's data layout.
     NvptxTensorMemory,
     /// `i256` in NVPTX's data layout.
@@ -65,7 +71,7 @@ impl Feature {
     pub fn since(self) -> u32 {
         use {AttrKind as A, Feature::*, planish_ir::Intrinsic as I};
         match self {
-            SameSign | WiderFastMath | MmxAsVector | AArch64MixedPointers => 20,
+            SameSign | WiderFastMath | MmxAsVector | AArch64MixedPointers | WidelyAlignedI128 => 20,
             Attribute(A::CoroElideSafe | A::NoDivergenceSource | A::NoExt) => 20,
             Attribute(A::SanitizeRealtime | A::SanitizeRealtimeBlocking | A::SanitizeType) => 20,
             Intrinsic(I::Atan2 | I::ConstrainedAtan2 | I::SinCos | I::MinimumNum | I::MaximumNum) => 20,
@@ -74,7 +80,7 @@ impl Feature {
             Rmw(RmwOp::USubCond | RmwOp::USubSat) => 20,
 
             Captures | ErrnoMemory | KeyInstructions | ComputedSizes | OverloadedThreadPointer => 21,
-            NvptxTensorMemory | Attribute(A::DeadOnReturn) => 21,
+            AmdgpuResourceIndex | NvptxTensorMemory | Attribute(A::DeadOnReturn) => 21,
             Intrinsic(I::Modf | I::SinCosPi | I::ObjcClaimAutoreleasedReturnValue) => 21,
             Intrinsic(I::VectorHistogramUAddSat | I::VectorHistogramUMax | I::VectorHistogramUMin) => 21,
             Intrinsic(I::VectorInterleave3 | I::VectorInterleave4 | I::VectorInterleave5) => 21,
@@ -85,7 +91,7 @@ impl Feature {
 
             TargetMemory | UnreservedFramePointer | PtrToAddr | PtrAuthDeactivation | NvptxI256 => 22,
             UnsizedLifetimes | MaskedAlignAttribute | VoidCoroEnd | Record(RecordKind::DeclareValue) => 22,
-            Attribute(A::NoCreateUndefOrPoison | A::SanitizeAllocToken) => 22,
+            AmdgpuMangling | Attribute(A::NoCreateUndefOrPoison | A::SanitizeAllocToken) => 22,
             Intrinsic(I::AllowSanitizeAddress | I::AllowSanitizeHwaddress) => 22,
             Intrinsic(I::AllowSanitizeMemory | I::AllowSanitizeThread | I::AllocTokenId) => 22,
             Intrinsic(I::Clmul | I::CoroIsInRamp | I::ProtectedFieldPtr | I::RelocNone | I::StackAddress) => 22,

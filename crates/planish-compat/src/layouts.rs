@@ -99,8 +99,9 @@ fn powerpc64_layout(triple: Triple) -> Option<String> {
     is_known.then(|| format!("{start}-i64:64-i128:128-n32:64-S128-v256:256:256-v512:512:512"))
 }
 
-/// A layout with the items that LLVM has added to the target's since.
-pub fn upgraded_layout(triple: &str, written: &str) -> String {
+/// A layout with the items that LLVM has added to the target's since. Those that [`downgrade`](crate::downgrade())
+/// cannot take back are added only if `dialect` has them: aligning `i128` moves the fields of structs.
+pub fn upgraded_layout(triple: &str, written: &str, dialect: Dialect) -> String {
     let triple = Triple::new(triple);
     if triple.is_aarch64() && !written.is_empty() {
         let function_pointers = if written.contains("-Fn32") { "" } else { "-Fn32" };
@@ -111,8 +112,11 @@ pub fn upgraded_layout(triple: &str, written: &str) -> String {
     } else if matches!(triple.arch, "riscv64" | "loongarch64") {
         written.replacen("-n64-", "-n32:64-", 1)
     } else if matches!(triple.arch, "amdgcn" | "r600" | "spir" | "spir64" | "spirv32" | "spirv64") {
-        with_gpu_address_spaces(triple.arch, written)
-    } else if gained_aligned_i128(triple, written) && !written.contains("-i128:128") {
+        with_gpu_address_spaces(triple.arch, written, dialect)
+    } else if dialect.has(Feature::WidelyAlignedI128)
+        && gained_aligned_i128(triple, written)
+        && !written.contains("-i128:128")
+    {
         written.replacen("-i64:64", "-i64:64-i128:128", 1)
     } else {
         written.to_owned()
@@ -120,21 +124,22 @@ pub fn upgraded_layout(triple: &str, written: &str) -> String {
 }
 
 /// Adds the address spaces that these targets have gained, even to an empty layout.
-fn with_gpu_address_spaces(arch: &str, written: &str) -> String {
-    const BUFFER_POINTERS: [(&str, &str); 4] =
-        [("ni", "ni:7:8:9"), ("p7", "p7:160:256:256:32"), ("p8", "p8:128:128:128:48"), ("p9", "p9:192:256:256:32")];
+fn with_gpu_address_spaces(arch: &str, written: &str, dialect: Dialect) -> String {
+    let resource = if dialect.has(Feature::AmdgpuResourceIndex) { "p8:128:128:128:48" } else { "p8:128:128" };
+    let buffer_pointers =
+        [("ni", "ni:7:8:9"), ("p7", "p7:160:256:256:32"), ("p8", resource), ("p9", "p9:192:256:256:32")];
     let renewed = |item| match item {
-        "ni:7" | "ni:7:8" if arch == "amdgcn" => BUFFER_POINTERS[0].1,
-        "p8:128:128" if arch == "amdgcn" => BUFFER_POINTERS[2].1,
+        "ni:7" | "ni:7:8" if arch == "amdgcn" => buffer_pointers[0].1,
+        "p8:128:128" if arch == "amdgcn" => resource,
         _ => item,
     };
     let mut items: Vec<&str> = written.split_terminator('-').map(renewed).collect();
-    for &(start, item) in [("G", "G1")].iter().chain(BUFFER_POINTERS.iter().filter(|_| arch == "amdgcn")) {
+    for &(start, item) in [("G", "G1")].iter().chain(buffer_pointers.iter().filter(|_| arch == "amdgcn")) {
         if !items.iter().any(|known| known.starts_with(start)) {
             items.push(item);
         }
     }
-    if !arch.starts_with("spir") && !items.contains(&"m:e") {
+    if dialect.has(Feature::AmdgpuMangling) && !arch.starts_with("spir") && !items.contains(&"m:e") {
         items.insert(0, "m:e");
     }
     items.join("-")
@@ -182,7 +187,7 @@ fn old_layouts_become_the_targets_own_and_back() {
         ("arm64-apple-macosx", "e-m:o-i64:64-i128:128-n32:64-S128"),
         ("riscv64", "e-m:e-p:64:64-i64:64-i128:128-n64-S128"),
     ] {
-        assert_eq!(upgraded_layout(triple, old), layout_for(triple, ""), "{triple}");
+        assert_eq!(upgraded_layout(triple, old, Dialect::NEWEST), layout_for(triple, ""), "{triple}");
     }
     let newest = layout_for("arm64-apple-ios", "");
     assert_eq!(downgraded("arm64-apple-ios", &newest, Dialect::OLDEST), "e-m:o-i64:64-i128:128-n32:64-S128-Fn32");

@@ -189,6 +189,18 @@ fn mmx_intrinsics_get_their_old_type_back() -> Result<()> {
 }
 
 #[test]
+fn bitcode_of_llvm_19_keeps_its_layout() -> Result<()> {
+    for triple in ["powerpc64le-unknown-linux-gnu", "wasm32", "sparcv9", "amdgcn-amd-amdhsa", "aarch64", "nvptx64"] {
+        let input = llvm_of(19, "opt").input(format!("target triple = \"{triple}\"")).run()?;
+        let mut module = planish_bitcode::read(&input)?;
+        downgrade(&mut module, Dialect::OLDEST)?;
+        let layout = format!("target datalayout = \"{}\"", module.data_layout().as_str());
+        assert_has_all(&llvm_of(19, "llvm-dis").input(input).run_text()?, &[&layout]);
+    }
+    Ok(())
+}
+
+#[test]
 fn what_an_older_release_lacks_is_named() {
     let mut module = read("define void @f(ptr %p) { atomicrmw fmaximum ptr %p, float 1.0 monotonic\n ret void }");
     let error = downgrade(&mut module, Dialect::OLDEST).unwrap_err();

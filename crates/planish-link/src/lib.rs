@@ -117,7 +117,7 @@ impl Linker {
             self.warnings.push(format!("its target triple is '{theirs}', but the result has '{ours}'"));
         }
 
-        let present = |layout: &str| upgraded_layout(&theirs, layout);
+        let present = |layout: &str| upgraded_layout(&theirs, layout, Dialect::NEWEST);
         let (ours, theirs) = (m.data_layout().as_str(), source.data_layout().as_str());
         if ours != theirs && (ours.is_empty() || present(ours) == theirs) {
             m.set_data_layout(source.data_layout().clone());

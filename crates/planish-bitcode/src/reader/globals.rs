@@ -1,6 +1,6 @@
 //! The module block's own records: globals, comdats and settings of the whole module.
 
-use planish_compat::{layout_for, upgraded_layout};
+use planish_compat::{Dialect, layout_for, upgraded_layout};
 use planish_ir::{
     CallingConv, CodeModel, Comdat, ComdatId, ComdatSelection, DataLayout, DllStorage, Function, Global, GlobalId,
     GlobalKind, Module, Position, SanitizerFlags, Symbol, ThreadLocal, Type, TypeKind, UnnamedAddr, Value, Variable,
@@ -31,7 +31,9 @@ pub fn read_target(m: &mut Module, records: &SavedRecords) -> Result<()> {
         |wanted| records.iter().find(|record| record.0 == wanted).map(|record| bytes(record.1.0)).unwrap_or_default();
     m.triple = m.symbol(text(code::TRIPLE));
     let triple = m.text(m.triple);
-    let layout = layout_for(&triple, &upgraded_layout(&triple, &String::from_utf8_lossy(&text(code::DATA_LAYOUT))));
+    let written = text(code::DATA_LAYOUT);
+    let layout =
+        layout_for(&triple, &upgraded_layout(&triple, &String::from_utf8_lossy(&written), Dialect::of_input(m)));
     m.set_data_layout(DataLayout::parse(&layout).map_err(|error| invalid(error.to_string()))?);
     Ok(())
 }

@@ -63,7 +63,7 @@ impl Survey {
     #[inline]
     fn add_value(&mut self, m: &Module, value: Value) {
         if value.is_constant() && value.as_global().is_none() {
-            match metadata_argument(m, value) {
+            match written_metadata(m, value) {
                 Some(md) => self.metadata.push(md),
                 None => self.constants.add(value),
             }
@@ -91,7 +91,7 @@ impl Survey {
 
 /// The metadata that an operand wraps. What mentioned a deleted global becomes `!{}`.
 #[inline]
-pub fn metadata_argument(m: &Module, value: Value) -> Option<Md> {
+pub fn written_metadata(m: &Module, value: Value) -> Option<Md> {
     let md = m.as_metadata(value)?;
     Some(if matches!(m.metadata(md), Metadata::Null) { m.md_tuple(&[]) } else { md })
 }

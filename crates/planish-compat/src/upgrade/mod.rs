@@ -6,20 +6,16 @@ mod intrinsics;
 mod metadata;
 mod records;
 
-use planish_ir::{Attr, AttrKind, DataLayout, Module, Position};
+use planish_ir::{Attr, AttrKind, Module, Position};
 
 use crate::downgrade::is_expressible;
-use crate::{Dialect, Error, upgraded_layout};
+use crate::{Dialect, Error};
 
 /// Rewrites whatever in the module belongs to an older release. Readers call this last.
 ///
 /// Only bitcode states which release wrote it. For text this finds out, and sets [`Module::producer_version`].
 pub fn upgrade(m: &mut Module) -> Result<(), Error> {
-    match m.producer_version {
-        Some(_) => upgrade_layout(m),
-        // LLVM takes the layout in text at its word.
-        None => m.producer_version = release_of_text(m),
-    }
+    m.producer_version = m.producer_version.or_else(|| release_of_text(m));
     if m.producer_version.is_some_and(|release| release <= 14) {
         asm_goto::upgrade(m);
         mark_coroutines(m);
@@ -30,15 +26,6 @@ pub fn upgrade(m: &mut Module) -> Result<(), Error> {
     metadata::upgrade_module_flags(m);
     metadata::upgrade_access_tags(m);
     Ok(())
-}
-
-fn upgrade_layout(m: &mut Module) {
-    let upgraded = upgraded_layout(&m.text(m.triple), m.data_layout().as_str());
-    if upgraded != m.data_layout().as_str()
-        && let Ok(layout) = DataLayout::parse(&upgraded)
-    {
-        m.set_data_layout(layout);
-    }
 }
 
 /// The newest clang that `llvm.ident` names. Text that uses something which that release lacks has been through a

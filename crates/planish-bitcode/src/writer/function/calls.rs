@@ -5,7 +5,7 @@ use planish_ir::{Call, Inst, Opcode, Type, Value};
 use super::BodyWriter;
 use crate::codes::{call, function as code};
 use crate::encoding::{TAIL_KINDS, encode, flags_field};
-use crate::writer::survey::metadata_argument;
+use crate::writer::survey::written_metadata;
 
 impl BodyWriter<'_> {
     pub(super) fn call(&mut self, inst: Inst) -> u32 {
@@ -51,7 +51,7 @@ impl BodyWriter<'_> {
         for (tag, operands) in view.bundles() {
             self.push(self.numbering.bundle_tags.id(tag));
             for &operand in operands {
-                if metadata_argument(self.m, operand).is_some() {
+                if written_metadata(self.m, operand).is_some() {
                     self.push(code::BUNDLE_METADATA);
                     self.push_metadata(operand);
                 } else {

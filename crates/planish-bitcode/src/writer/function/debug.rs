@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{BodyWriter, forms, metadata_forms};
 use crate::codes::{function as code, metadata};
 use crate::encoding::{DEBUG_RECORDS, encode};
-use crate::writer::survey::metadata_argument;
+use crate::writer::survey::written_metadata;
 
 impl BodyWriter<'_> {
     /// Writes what follows an instruction's record: its location, and the debug records that stand before it.
@@ -88,12 +88,12 @@ impl BodyWriter<'_> {
     }
 
     fn is_defined_by_now(&self, value: Value) -> bool {
-        metadata_argument(self.m, value).is_none() && self.value_id(value) < self.next_value
+        written_metadata(self.m, value).is_none() && self.value_id(value) < self.next_value
     }
 
     /// The id of the metadata that an operand wraps, or of new metadata that wraps the operand.
     pub(super) fn metadata_id(&mut self, value: Value) -> u64 {
-        if let Some(md) = metadata_argument(self.m, value) {
+        if let Some(md) = written_metadata(self.m, value) {
             return self.numbering.metadata.id(md);
         }
         let ty = self.numbering.types.id(self.body.type_of(self.m, value));
