@@ -8,6 +8,7 @@
 //! is emptied afterwards without the facts of branches.
 
 mod branches;
+mod congruence;
 mod facts;
 mod folding;
 mod loads;

@@ -5,7 +5,7 @@ use planish_analysis::value_facts::{Comparison, ValueFacts};
 use planish_ir::{Block, Edge, Inst, Opcode, Predicate, Type, Value};
 use smallvec::SmallVec;
 
-use super::Simplifier;
+use super::{Loads, Simplifier, congruence};
 use crate::cfg::EdgeFacts;
 
 /// The most phis that are looked at together.
@@ -98,6 +98,8 @@ impl Simplifier<'_> {
     pub(super) fn simplify_phi(&mut self, phi: Inst) -> bool {
         let poison = || self.m.poison(self.body.ty(phi));
         let value = self.sole_input(phi).or_else(|| self.is_in_dead_cycle(phi).then(poison));
+        let twin = || (self.loads == Loads::PartlyRedundant).then(|| congruence::twin_of(self.body, phi))?;
+        let value = value.or_else(|| twin().map(Value::from));
         value.map(|value| self.replace(phi, value)).is_some()
     }
 
