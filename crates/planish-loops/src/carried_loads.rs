@@ -5,6 +5,7 @@ use planish_induction::{Affine, Induction};
 use planish_ir::{Attachments, Dominators, Effects, Inst, Intrinsic, Opcode, Value};
 use planish_pass::FunctionContext;
 
+use crate::chosen_loads::Choice;
 use crate::ensure_preheader;
 
 /// Loops with more accesses are left alone.
@@ -45,12 +46,23 @@ struct Accesses<'a> {
 pub fn carry_loaded_values(cx: &mut FunctionContext<'_>) {
     let (forest, dominators) = (cx.analysis::<LoopForest>(), cx.analysis::<Dominators>());
     let (f, mut alias) = (cx.view(), AliasAnalysis::default());
-    let innermost = forest.inner_first().filter(|&this| forest.is_innermost(this));
-    let plans: Vec<_> =
-        innermost.filter_map(|this| Some((this, find_carries(f, &forest, &dominators, this, &mut alias)?))).collect();
-    for (this, carries) in plans {
-        cx.count("loads carried round a loop", carries.len() as u64);
-        carry(cx, &forest, this, &carries);
+    let (mut plans, mut choices) = (Vec::new(), Vec::new());
+    for this in forest.inner_first().filter(|&this| forest.is_innermost(this)) {
+        let (m, body) = (f.module, f.body);
+        let certain = body.insts(forest.header(this)).take_while(|&inst| body.effects(m, inst).always_continues());
+        let loads = Vec::from_iter(certain.filter(|&inst| body.opcode(inst) == Opcode::Load).take(MAX_ACCESSES));
+        match Choice::find(f, &forest, &dominators, this, &loads) {
+            Some(choice) => choices.push((this, choice)),
+            None => plans.extend(find_carries(f, &forest, &dominators, this, &loads, &mut alias).map(|it| (this, it))),
+        }
+    }
+    let mut phis = Vec::from_iter(choices.iter().filter_map(|(this, it)| it.carry(cx.module, cx.body, &forest, *this)));
+    phis.extend(plans.iter().filter_map(|(this, carries)| carry(cx, &forest, *this, carries)).flatten());
+    // Only now, as the plan for one loop may name a load of another.
+    for (load, phi) in phis {
+        cx.count("loads carried round a loop", 1);
+        cx.body.set_name(phi, cx.body.name(load));
+        cx.body.replace(load, phi.into());
     }
 }
 
@@ -59,11 +71,10 @@ fn find_carries(
     forest: &LoopForest,
     dominators: &Dominators,
     this: Loop,
+    loads: &[Inst],
     alias: &mut AliasAnalysis,
 ) -> Option<Vec<Carry>> {
-    let (m, body, header) = (f.module, f.body, forest.header(this));
-    let certain = body.insts(header).take_while(|&inst| body.effects(m, inst).always_continues());
-    let loads: Vec<Inst> = certain.filter(|&inst| body.opcode(inst) == Opcode::Load).take(MAX_ACCESSES).collect();
+    let body = f.body;
     let mut induction = Induction::new(f, forest, dominators, this).filter(|_| !loads.is_empty())?;
     let accesses = Accesses::of(f, dominators, forest.blocks(this), &mut induction)?;
     let carry_into = |reader: &Walker| {
@@ -126,7 +137,13 @@ impl<'a> Accesses<'a> {
     }
 }
 
-fn carry(cx: &mut FunctionContext<'_>, forest: &LoopForest, this: Loop, carries: &[Carry]) -> Option<()> {
+/// Gives each load with the phi that can take its place.
+fn carry(
+    cx: &mut FunctionContext<'_>,
+    forest: &LoopForest,
+    this: Loop,
+    carries: &[Carry],
+) -> Option<Vec<(Inst, Inst)>> {
     let (m, body, header) = (cx.module, &mut *cx.body, forest.header(this));
     let preheader = ensure_preheader(body, forest, this)?;
     let mut phis = Vec::new();
@@ -139,9 +156,5 @@ fn carry(cx: &mut FunctionContext<'_>, forest: &LoopForest, this: Loop, carries:
         let incoming = body.predecessors(header).iter().map(|edge| if edge.block == preheader { first } else { next });
         phis.push((load, body.add_phi(header, ty, &incoming.collect::<Vec<_>>())));
     }
-    for (load, phi) in phis {
-        body.set_name(phi, body.name(load));
-        body.replace(load, phi.into());
-    }
-    Some(())
+    Some(phis)
 }

@@ -7,6 +7,7 @@
 
 mod canonical;
 mod carried_loads;
+mod chosen_loads;
 mod clone;
 mod closed;
 mod deletion;
