@@ -50,6 +50,7 @@ pub const TESTS: &[Need] = &[
 pub const BENCHMARK: &[Need] = &[
     (Probe::LlvmHeaders, "llvm-22-dev"),
     (Probe::Header("nlohmann/json.hpp"), "nlohmann-json3-dev"),
+    (Probe::Header("sanitizer/asan_interface.h"), "libclang-rt-22-dev"),
     (Probe::Header("fmt/format.h"), "libfmt-dev"),
     (Probe::Header("eigen3/Eigen/Dense"), "libeigen3-dev"),
 ];

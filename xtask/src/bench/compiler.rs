@@ -14,13 +14,17 @@ pub const COLUMNS: &[&str] = &["clang s", "faster, elapsed", "faster, processor 
 /// A small file takes so little time that noise would swamp a few rounds.
 const SMALL_FILE_ROUNDS: usize = 10;
 
+pub fn planish_cc(planish: &Path) -> Command {
+    let mut command = Command::new(planish);
+    command.arg("cc").env("PLANISH_CLANG", llvm("clang").get_program());
+    command
+}
+
 /// The figures for SQLite, and for a file of ten lines.
 pub fn figures(planish: &Path, level: &str, rounds: usize) -> Result<[(&'static str, Vec<f64>); 2]> {
     let scratch = tempfile::tempdir()?;
     let compare = |source: &Path, rounds| -> Result<Vec<f64>> {
-        let mut ours = Command::new(planish);
-        ours.arg("cc").env("PLANISH_CLANG", llvm("clang").get_program());
-        let rivals = [llvm("clang"), ours].map(|mut compiler| {
+        let rivals = [llvm("clang"), planish_cc(planish)].map(|mut compiler| {
             compiler.args([level, "-c"]).arg(source).current_dir(&scratch);
             vec![compiler]
         });

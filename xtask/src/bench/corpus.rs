@@ -27,6 +27,12 @@ pub struct Program {
     flags: Vec<String>,
 }
 
+/// The source files of a program, the driver first, and the flags that each needs.
+pub struct Units {
+    pub sources: Vec<PathBuf>,
+    pub flags: Vec<String>,
+}
+
 /// The programs with these names, or all of them if none is named.
 pub fn select(names: &[String]) -> Result<BTreeMap<String, Program>> {
     let mut programs: BTreeMap<String, Program> =
@@ -59,9 +65,9 @@ impl Program {
             let scratch = tempfile::tempdir_in(super::cache())?;
             let built = scratch.path().join("ir");
             fs::create_dir(&built)?;
-            let manifest = self.write_package(&scratch.path().join("package"))?;
             let emit = if self.is_rust() { Self::emit_with_rustc } else { Self::emit_with_clang };
-            emit(self, &manifest, debug, &built).with_context(|| format!("cannot build the IR of {name}"))?;
+            emit(self, &scratch.path().join("package"), debug, &built)
+                .with_context(|| format!("cannot build the IR of {name}"))?;
             for module in find(&built, "*.bc")? {
                 llvm("llvm-dis").arg(module).run()?;
             }
@@ -109,23 +115,27 @@ impl Program {
         Ok(package.map_or_else(|| manifest.to_owned(), |package| package.manifest_path).with_file_name(""))
     }
 
-    fn emit_with_clang(&self, manifest: &Path, debug: bool, folder: &Path) -> Result<()> {
-        let package = self.package_root(manifest)?;
-        let mut units = vec![(self.driver(), folder.join("driver.bc"))];
+    /// What is compiled for a C or C++ program. `scratch` is as for [`Program::fetch`].
+    pub fn units(&self, scratch: &Path) -> Result<Units> {
+        let (package, mut sources) = (self.fetch(scratch)?, vec![self.driver()]);
         for pattern in &self.sources {
-            for source in find(&package, pattern)? {
-                let module = folder.join(source.file_name().expect("a source is a file")).with_extension("bc");
-                units.push((source, module));
-            }
+            sources.extend(find(&package, pattern)?);
         }
-        for (source, module) in units {
-            let includes = self.include.iter().flat_map(|path| ["-I".into(), package.join(path)]);
-            emit_ir(&source, &module).args(&self.flags).args(includes).args(debug.then_some("-g")).run()?;
+        let includes = self.include.iter().map(|path| format!("-I{}", package.join(path).display()));
+        Ok(Units { sources, flags: self.flags.iter().cloned().chain(includes).collect() })
+    }
+
+    fn emit_with_clang(&self, scratch: &Path, debug: bool, folder: &Path) -> Result<()> {
+        let Units { sources, flags } = self.units(scratch)?;
+        for (position, source) in sources.iter().enumerate() {
+            let name = source.file_name().filter(|_| position > 0).unwrap_or("driver".as_ref());
+            emit_ir(source, &folder.join(name).with_extension("bc")).args(&flags).args(debug.then_some("-g")).run()?;
         }
         Ok(())
     }
 
-    fn emit_with_rustc(&self, manifest: &Path, debug: bool, folder: &Path) -> Result<()> {
+    fn emit_with_rustc(&self, scratch: &Path, debug: bool, folder: &Path) -> Result<()> {
+        let manifest = self.write_package(scratch)?;
         // Naming the target keeps the flags away from build scripts.
         let host = Command::new("rustc").args(["--print", "host-tuple"]).run_text()?;
         let target = manifest.with_file_name("target");

@@ -7,6 +7,7 @@ pub mod corpus;
 mod features;
 mod library;
 mod measure;
+mod sanitiser;
 mod scale;
 mod table;
 
@@ -58,6 +59,9 @@ pub struct Options {
     /// Measure modules of a million and of ten million instructions instead
     #[arg(long, conflicts_with_all = ["programs", "check", "cc", "features"])]
     scale: bool,
+    /// Measure the programs under AddressSanitizer instead
+    #[arg(long, conflicts_with_all = ["check", "cc", "features", "scale"])]
+    asan: bool,
     #[command(flatten)]
     subject: Subject,
 }
@@ -90,6 +94,7 @@ pub fn run(options: &Options) -> Result<()> {
     match &options.features {
         Some(filters) => features::compare(&rivals, filters),
         None if options.scale => scale::compare(&rivals),
+        None if options.asan => sanitiser::compare(&rivals, corpus::select(&options.programs)?.iter()),
         None => compare_programs(&rivals, options),
     }
 }

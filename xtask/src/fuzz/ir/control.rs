@@ -30,6 +30,7 @@ impl Generator {
             (nests, Self::labelled_block),
             (6 * nests, Self::general_loop),
             (8 * nests * boost, Self::kernel_loop),
+            (nests, Self::search_loop),
             (2 * nests * boost, Self::transfer_loop),
             (nests * u32::from(!self.scope.is_sealed), Self::escape),
             (nests, Self::bit_loop),

@@ -65,6 +65,35 @@ impl Generator {
         });
     }
 
+    /// A loop that keeps the place of its best element, twice over.
+    pub(super) fn search_loop(&mut self) {
+        let ty = self.some_type().element();
+        let Some(array) = self.array(ty) else { return };
+        let ty = array.element;
+        let first = self.element_of(&array, ty).pointer;
+        let second = if self.one_in(4) { self.element_of(&array, ty).pointer } else { first.clone() };
+        let places = [self.local(&first), self.local(&second)];
+        self.some_loop(|this| {
+            this.scope.is_kernel = true;
+            let (best, place, predicate) = (this.load(&places[0]), this.element_of(&array, ty), this.predicate(ty));
+            let (old, new) = (this.load(&Place::new(ty, best)), this.load(&place));
+            let is_better = this.compare(predicate, &new, &old);
+            for kept in &places {
+                let old = this.load(kept);
+                let better = this.select(&is_better, &place.pointer, &old);
+                this.store(&better, kept);
+            }
+            if this.one_in(4) {
+                this.kernel_statement();
+            }
+        });
+        for kept in &places {
+            let pointer = self.load(kept);
+            let best = self.load(&Place::new(ty, pointer));
+            self.see(&best);
+        }
+    }
+
     fn accumulator(&mut self) -> Accumulator {
         let ty = self.some_type().element();
         let is_exact = ty.is_float() && !self.one_in(3);
