@@ -60,6 +60,10 @@ impl FunctionView<'_> {
             false => UseEffect { access, ..UseEffect::NONE },
         };
         match operation.opcode {
+            Opcode::Load if !operation.access().is_plain() && self.is_wider_than_pointer(operation.ty) => {
+                // It may be done by a compare-and-swap, which faults on read-only memory.
+                accesses(ModRef::all())
+            }
             Opcode::Load => accesses(ModRef::READ),
             Opcode::Store if index == 1 => accesses(ModRef::WRITE),
             Opcode::Store => UseEffect { captured: self.stored_parts(user), ..UseEffect::NONE },
@@ -74,6 +78,10 @@ impl FunctionView<'_> {
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => self.call_effect(user, index),
             _ => UseEffect::ESCAPES,
         }
+    }
+
+    fn is_wider_than_pointer(self, ty: Type) -> bool {
+        self.module.store_size(ty) > self.module.store_size(Type::PTR)
     }
 
     /// What a store lets escape of the pointer that it stores.

@@ -122,6 +122,8 @@ impl FunctionView<'_> {
     pub fn library_function(self, name: &str, ty: Type) -> Option<GlobalId> {
         let m = self.module;
         let attributes = library_attributes(m, name, ty, AttrList::default()).filter(|_| self.has_builtin(name))?;
+        // Under `-mregparm`, the library expects its arguments in registers.
+        m.module_flag("NumRegisterParameters").is_none_or(|count| m.as_md_u64(count) == Some(0)).then_some(())?;
         let id = m.declare_function(name, ty, attributes);
         let global = m.global(id);
         (global.value_type == ty && global.is_declaration() && global.function().is_some()).then_some(id)

@@ -46,6 +46,9 @@ const IMPLICATIONS: &[(&str, &[&str])] = &[
     ("neon", &["fp-armv8"]),
 ];
 
+/// Features that take instructions away, or change how they are encoded and how floats are passed.
+const MODES: [&str; 4] = ["thumb-mode", "soft-float", "mips16", "micromips"];
+
 /// The highest generic level that an x86 processor covers.
 fn level_of(processor: &str) -> Option<&'static str> {
     Some(match processor {
@@ -109,8 +112,8 @@ impl TargetFeatures {
         self.0.contains(name)
     }
 
-    /// Whether every feature of `other` may be used.
+    /// Whether every feature of `other` may be used, in the same mode of the processor.
     pub fn covers(&self, other: &TargetFeatures) -> bool {
-        self.0.is_superset(&other.0)
+        self.0.is_superset(&other.0) && MODES.iter().all(|mode| self.has(mode) == other.has(mode))
     }
 }

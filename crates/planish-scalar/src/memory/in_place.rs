@@ -104,6 +104,8 @@ impl Cleaner<'_> {
             f.body.defined_by(target.base, Opcode::Alloca).filter(|_| align.at_offset(target.offset as u64) == align);
         // A sanitizer is to find a bad target at the copy, and not inside whatever builds the value.
         let is_safe = (!(stretch.may_stop || f.is_sanitised()) || is_writable(f, &target))
+            // After a `longjmp` from the stretch, the target must still hold its old value.
+            && !(stretch.may_stop && self.scratch.has_setjmp)
             && (!uses.shows_address || self.is_unknown_before(target.object, copy))
             && (!uses.has_escaped || (!stretch.has_exits && self.ends_at_once(slot, copy)));
         (is_safe && (is_aligned || can_align.is_some())).then_some(())?;

@@ -54,11 +54,13 @@ pub(super) struct Liveness {
     marks: SecondaryMap<Block, (u64, Bytes)>,
     pending: Vec<(Block, Bytes)>,
     budget: Budget,
+    /// Whether the function has a call that can return again.
+    has_setjmp: bool,
 }
 
 impl Liveness {
-    pub fn reset(&mut self, size: usize) {
-        self.budget = Budget::for_function(size);
+    pub fn reset(&mut self, size: usize, has_setjmp: bool) {
+        (self.budget, self.has_setjmp) = (Budget::for_function(size), has_setjmp);
     }
 
     /// Whether nothing sees what the location holds just after `inst`.
@@ -114,6 +116,9 @@ impl Liveness {
         let body = question.f.body;
         for inst in std::iter::successors(first, |&inst| body.next_inst(inst)) {
             if self.budget.pass(body.opcode(inst))? {
+                if self.has_setjmp && question.is_seen_after_jump_from(inst) {
+                    return None;
+                }
                 bytes &= !question.overwritten_unseen(alias, inst, bytes)?;
                 if bytes == 0 {
                     return Some(());
@@ -133,6 +138,14 @@ fn low_bytes(count: u64) -> Bytes {
 }
 
 impl Question<'_> {
+    /// Whether `inst` may `longjmp` back into this function, where all but its local variables keep their contents.
+    fn is_seen_after_jump_from(&self, inst: Inst) -> bool {
+        let f = self.f;
+        f.body.opcode(inst).is_call()
+            && f.body.effects(f.module, inst).contains(Effects::MAY_NOT_RETURN)
+            && !matches!(f.object_kind(self.location.object), ObjectKind::Stack | ObjectKind::CopiedArgument)
+    }
+
     /// The bytes whose contents `inst` ends, unless it may see some of `bytes`.
     #[inline]
     fn overwritten_unseen(&self, alias: &mut AliasAnalysis, inst: Inst, bytes: Bytes) -> Option<Bytes> {

@@ -11,7 +11,9 @@ use std::rc::Rc;
 
 pub use fills::merge_fills;
 use planish_analysis::{AliasAnalysis, Extent, FunctionView, MemoryLocation};
-use planish_ir::{Attachments, Block, Body, Dominators, GlobalId, Inst, Module, Opcode, Type, Value};
+use planish_ir::{
+    Attachments, AttrKind, Block, Body, Dominators, GlobalId, Inst, Intrinsic, Module, Opcode, Type, Value,
+};
 use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
 
@@ -43,7 +45,7 @@ pub fn clean_memory(cx: &mut FunctionContext<'_>, work: MemoryWork) {
             cx.body.delete_unreachable_blocks(cx.module);
         }
         scratch.alias.clear();
-        scratch.liveness.reset(cx.body.live_inst_count());
+        scratch.liveness.reset(cx.body.live_inst_count(), scratch.has_setjmp);
         let mut cleaner = Cleaner { m: cx.module, id: cx.id, body: cx.body, dominators, scratch };
         if work != MemoryWork::DeadStores && cleaner.scratch.has_copies {
             cleaner.clean_copies();
@@ -72,6 +74,7 @@ struct Scratch {
     /// The other calls that are handed an alloca.
     calls: Vec<Inst>,
     has_copies: bool,
+    has_setjmp: bool,
     /// The pointers that are freed.
     freed: Vec<Value>,
     /// For each base pointer, the granules that are written at least once and twice.
@@ -82,7 +85,7 @@ impl Scratch {
     fn survey(&mut self, f: FunctionView<'_>) {
         [&mut self.objects, &mut self.writes, &mut self.calls].into_iter().for_each(Vec::clear);
         self.freed.clear();
-        self.has_copies = false;
+        (self.has_copies, self.has_setjmp) = (false, false);
         for inst in f.body.all_insts() {
             match f.body.opcode(inst) {
                 Opcode::Alloca => self.objects.push(inst),
@@ -95,11 +98,14 @@ impl Scratch {
 
     fn survey_call(&mut self, f: FunctionView<'_>, call: Inst) {
         let is_alloca = |&operand: &Value| f.body.defined_by(operand, Opcode::Alloca).is_some();
-        if f.body.intrinsic(f.module, call).is_some() {
+        if let Some(intrinsic) = f.body.intrinsic(f.module, call) {
+            self.has_setjmp |= intrinsic == Intrinsic::EhSjljSetjmp;
             let Some(transfer) = f.transfer(call) else { return };
             self.has_copies |= !transfer.is_fill();
-            self.writes.push(call);
-        } else if f.body.operands(call).iter().any(is_alloca) {
+            return self.writes.push(call);
+        }
+        self.has_setjmp |= f.body.call(f.module, call).is_some_and(|call| call.has(AttrKind::ReturnsTwice));
+        if f.body.operands(call).iter().any(is_alloca) {
             self.calls.push(call);
         } else if f.body.ty(call) == Type::VOID {
             self.freed.extend(f.freed_pointer(call));

@@ -143,9 +143,12 @@ impl<'a> Rewriter<'a> {
         self.body.set_operand(user, index, place);
         if operation.opcode == Opcode::Call {
             set_pointer_alignment(m, self.body, Use { user, index }, align);
-        } else if operation.access().ordering == Default::default() {
-            self.body.set_operation(user, operation.with_access(Access { align, ..operation.access() }));
+            return;
         }
+        // No other thread sees the piece, so an atomic access need not stay one, and a misaligned one would be a call.
+        let old = operation.access();
+        let new = if old.volatile { Access { align, ..old } } else { Access::plain(align) };
+        self.body.set_operation(user, operation.with_access(new));
     }
 
     fn rewrite_transfer(&mut self, slice: &Slice, part: &Part) {

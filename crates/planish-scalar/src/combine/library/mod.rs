@@ -5,13 +5,16 @@ mod output;
 mod strings;
 
 use planish_analysis::fold::constant_bytes;
-use planish_ir::{AttrKind, Call, CallSite, CallingConv, TailKind, Type, Value};
+use planish_ir::{AttrKind, AttrList, Call, CallingConv, Position, TailKind, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Outcome, Rewriter};
 
 /// No function that is folded has a longer name.
 const MAX_NAME: usize = 14;
+/// How the names start of the processors whose callers must extend an `int` to a whole register.
+const WIDENS_INT: [&str; 9] =
+    ["loongarch", "mips", "powerpc64", "ppc64", "riscv64", "s390x", "sparc64", "sparcv9", "systemz"];
 
 /// A call as the folds match it: the function's name, a letter for the type of the result and of each argument (`p`
 /// pointer, `i` integer, `f` float, `v` void), and the arguments.
@@ -68,8 +71,19 @@ impl<'a> Rewriter<'a> {
     /// Builds a call of another library function, if that may be called.
     fn call_library(&mut self, name: &str, result: Type, arguments: &[Value]) -> Option<Value> {
         let callee = self.library_callee(name, result, arguments)?;
-        let site = CallSite::new(self.m.global(callee).value_type);
-        Some(self.builder().call_with(site, callee.into(), arguments).into())
+        let (m, call) = (self.m, self.builder().call(callee, arguments));
+        if WIDENS_INT.iter().any(|arch| m.target().arch.starts_with(arch)) {
+            let ints = (0..arguments.len()).filter(|&index| self.type_of(arguments[index]) == Type::I32);
+            let widen = |list, index| m.add_attrs(list, Position::Param(index), [AttrKind::SExt.into()]);
+            let attributes = ints.fold(AttrList::EMPTY, widen);
+            self.body.set_call_attributes(m, call, attributes);
+        }
+        Some(call.into())
+    }
+
+    /// An `int`.
+    fn c_int(&self, byte: u8) -> Value {
+        self.m.int_of(if matches!(self.m.target().arch, "avr" | "msp430") { Type::I16 } else { Type::I32 }, byte.into())
     }
 
     fn library_callee(&self, name: &str, result: Type, arguments: &[Value]) -> Option<planish_ir::GlobalId> {

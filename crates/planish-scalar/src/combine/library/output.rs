@@ -28,7 +28,9 @@ impl<'a> Rewriter<'a> {
                 text => self.write_literal(target, u64::MAX, text),
             },
             (b"snprintf", [b'i', b'p', b'i', b'p', ..], &[target, room, ref formatted @ ..]) => {
-                self.write_literal(target, self.m.as_u64(room)?, self.text(formatted)?)
+                // More room than an `int` can count is an error in POSIX.
+                let room = self.m.as_u64(room).filter(|&room| room <= i32::MAX as u64)?;
+                self.write_literal(target, room, self.text(formatted)?)
             }
             _ => None,
         }

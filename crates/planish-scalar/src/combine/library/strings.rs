@@ -145,7 +145,7 @@ impl<'a> Rewriter<'a> {
         match (self.c_string(string), &wanted[..wanted.len() - 1]) {
             (_, []) => Some(string),
             (Some(bytes), wanted) => Some(self.pointer_into(string, memchr::memmem::find(bytes, wanted))),
-            (None, &[byte]) => self.call_library("strchr", Type::PTR, &[string, self.m.int_of(Type::I32, byte.into())]),
+            (None, &[byte]) => self.call_library("strchr", Type::PTR, &[string, self.c_int(byte)]),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! The search back from a load for what last defined its memory on each path.
 
 use planish_analysis::{Alias, AliasAnalysis, FunctionView, MemoryLocation, Transfer};
-use planish_ir::{Attachments, Block, Edge, Inst, Opcode, SecondaryMap, Type, Value};
+use planish_ir::{Attachments, Block, Edge, Inst, MdKind, Opcode, SecondaryMap, Type, Value};
 
 use super::source::Source;
 use crate::budget::Budget;
@@ -236,6 +236,9 @@ fn effect_on(
                 Alias::No => return Scan::Keeps,
                 Alias::May if location.is_constant(f) => return Scan::Keeps,
                 Alias::May => return copied_back(f, alias, inst, location, ty).map_or(Scan::Unknown, Scan::Defines),
+                _ if f.body.opcode(query.inst) == Opcode::Store && changes_type(f, inst, query.inst) => {
+                    return Scan::Unknown;
+                }
                 Alias::Must => 0,
                 Alias::Partial(position) => position,
             };
@@ -256,6 +259,13 @@ fn effect_on(
         }
         _ => Scan::Keeps,
     }
+}
+
+/// Whether the later of two stores lets the memory be read as a type that the earlier one does not, so that it is needed
+/// even if it writes the same bits.
+fn changes_type(f: FunctionView<'_>, earlier: Inst, later: Inst) -> bool {
+    let tag = |store| f.body.attached(f.module, store, MdKind::TBAA);
+    tag(earlier).is_some_and(|old| tag(later) != Some(old))
 }
 
 /// The load from `location` whose value `store` writes, if that cannot change the location. Aligned accesses of one size
