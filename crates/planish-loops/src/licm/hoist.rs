@@ -48,7 +48,7 @@ impl Motion<'_> {
         }
         let certain = if effects.is_empty() { 0 } else { self.certain_levels(nest, inst) };
         let first = if needs_checks { nest.len() - certain } else { 0 };
-        let preheader_at = |level| Some((level, forest.preheader(self.body, nest[level])?));
+        let preheader_at = |level| Some((level, self.scratch.preheaders[nest[level]]?));
         let (level, preheader) = (first..nest.len()).take(MAX_CHECKED_LEVELS).find_map(preheader_at)?;
         if level < nest.len() - certain {
             self.body.prepare_to_speculate(m, inst);
@@ -76,7 +76,7 @@ impl Motion<'_> {
         let mut place = Some(inst);
         let is_certain = |&&this: &&Loop| {
             let part = self.certain_part(this);
-            let entrance = self.forest.preheader(self.body, this).map(|block| self.body.terminator(block));
+            let entrance = self.scratch.preheaders[this].map(|block| self.body.terminator(block));
             std::mem::replace(&mut place, entrance).is_some_and(|place| self.is_certain(part, place))
         };
         nest.iter().rev().take(MAX_CHECKED_LEVELS).take_while(is_certain).count()

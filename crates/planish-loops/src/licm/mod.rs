@@ -27,6 +27,8 @@ struct Scratch {
     aliases: AliasAnalysis,
     updater: SsaUpdater,
     certain_parts: SecondaryMap<Loop, Option<CertainPart>>,
+    /// Finding one takes a look at every back edge.
+    preheaders: SecondaryMap<Loop, Option<Block>>,
 }
 
 struct Motion<'a> {
@@ -64,6 +66,7 @@ impl Motion<'_> {
             survey.take(m, cx.body, forest);
             scratch.aliases.clear();
             scratch.certain_parts.clear();
+            forest.inner_first().for_each(|this| scratch.preheaders[this] = forest.preheader(cx.body, this));
             let body = &mut *cx.body;
             Some(work(&mut Motion { m, id, body, forest, dominators, survey, scratch, loops_must_end, queries_left }))
         })

@@ -176,7 +176,7 @@ impl Motion<'_> {
         // A sanitizer's report needs the line of the access.
         let location = self.view().is_sanitised().then(|| self.body.location(cell.accesses[0]));
         let (m, body, updater) = (self.m, &mut *self.body, &mut self.scratch.updater);
-        let preheader = self.forest.preheader(body, this)?;
+        let preheader = self.scratch.preheaders[this]?;
         let tags = m.attachments([(MdKind::TBAA, cell.type_tag)]);
         let initial = body.before(m, body.terminator(preheader)).load(cell.ty, cell.pointer, cell.align);
         body.set_attachments(initial, tags);
