@@ -16,8 +16,12 @@ fn binds_here(m: &Module, id: GlobalId) -> bool {
 
 /// The function or variable that an alias is sure to stand for.
 fn target_of(m: &Module, alias: GlobalId) -> Option<GlobalId> {
+    // The linker may pick another module's copy of an alias, which leads to that module's own target unless they share it.
+    let is_sure = |id, next| {
+        binds_here(m, id) && binds_here(m, next) && (!m.global(id).linkage.is_odr() || m.global(next).linkage.is_odr())
+    };
     let next = |&id: &GlobalId| match m.global(id).kind {
-        GlobalKind::Alias(target) => target.as_global().filter(|&next| binds_here(m, id) && binds_here(m, next)),
+        GlobalKind::Alias(target) => target.as_global().filter(|&next| is_sure(id, next)),
         _ => None,
     };
     let target = std::iter::successors(next(&alias), next).take(MAX_CHAIN).last()?;
