@@ -230,9 +230,11 @@ impl Induction<'_> {
             if distance.factor_of(Atom::Iteration) != 0 {
                 continue;
             }
-            // Neither side wraps, so two that never met would end as poison, on which the loop would branch.
+            // Neither side wraps, so two that never met would end as poison, on which the loop would branch. But a side
+            // that is only assumed not to wrap goes round, and may meet the other in a later lap.
+            let must_meet = self.assumptions().is_empty() && self.depends_on_only_test(false);
             let is_whole = is_aligned || distance.divided(stride).is_some();
-            if self.depends_on_only_test(false) || (is_whole && self.is_non_negative(&distance)) {
+            if must_meet || (is_whole && self.is_non_negative(&distance)) {
                 return Some(distance);
             }
         }

@@ -72,3 +72,37 @@ latch:
 exit:
   ret void
 }
+
+; A counter that starts above its limit wraps before it gets there. The count is then huge, and must fail the checks.
+define void @limit_below_start(ptr %out, i16 %first, i32 %limit) {
+entry:
+  br label %loop
+loop:
+  %i = phi i16 [ %first, %entry ], [ %next, %loop ]
+  %index = zext i16 %i to i64
+  %at = getelementptr inbounds i64, ptr %out, i64 %index
+  store i64 7, ptr %at
+  %next = add i16 %i, 1
+  %wide = zext i16 %next to i32
+  %more = icmp ne i32 %wide, %limit
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; This counter may step over its limit, and meet it in a later lap.
+define void @limit_stepped_over(ptr %out, i32 %limit) {
+entry:
+  br label %loop
+loop:
+  %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+  %place = phi ptr [ %out, %entry ], [ %onward, %loop ]
+  store i64 7, ptr %place
+  %onward = getelementptr inbounds i64, ptr %place, i64 1
+  %next = add i16 %i, 3
+  %wide = zext i16 %next to i32
+  %more = icmp ne i32 %wide, %limit
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
