@@ -29,6 +29,8 @@ struct Scratch {
     certain_parts: SecondaryMap<Loop, Option<CertainPart>>,
     /// Finding one takes a look at every back edge.
     preheaders: SecondaryMap<Loop, Option<Block>>,
+    /// Whether the function calls `setjmp` or its like, once that has been asked.
+    returns_twice: Option<bool>,
 }
 
 struct Motion<'a> {
@@ -67,6 +69,7 @@ impl Motion<'_> {
             scratch.aliases.clear();
             scratch.certain_parts.clear();
             forest.inner_first().for_each(|this| scratch.preheaders[this] = forest.preheader(cx.body, this));
+            scratch.returns_twice = None;
             let body = &mut *cx.body;
             Some(work(&mut Motion { m, id, body, forest, dominators, survey, scratch, loops_must_end, queries_left }))
         })

@@ -29,6 +29,10 @@ fn stored_place(body: &Body, forest: &LoopForest, this: Loop, inst: Inst) -> Opt
     forest.is_invariant(body, this, pointer).then_some(pointer)
 }
 
+fn calls_setjmp(f: FunctionView<'_>) -> bool {
+    f.body.all_insts().any(|inst| f.body.call(f.module, inst).is_some_and(|call| call.has(AttrKind::ReturnsTwice)))
+}
+
 /// Promotes in every loop that stores to a fixed place. A store that leaves a loop may then leave the one around it.
 pub(super) fn promote_all(cx: &mut FunctionContext<'_>) {
     for _ in 0..MAX_ROUNDS {
@@ -144,13 +148,17 @@ impl Motion<'_> {
         }
 
         // A store may be added only where no other thread could notice, and delayed only past what cannot look.
-        let is_private = matches!(
-            f.object_kind(location.object),
-            ObjectKind::Stack | ObjectKind::CopiedArgument | ObjectKind::Allocation
-        ) && location
-            .object
-            .as_inst()
-            .is_some_and(|object| self.scratch.aliases.access_escaped(f, object).is_empty());
+        let always_continues = self.survey.effects(this).always_continues();
+        let is_own = match f.object_kind(location.object) {
+            ObjectKind::Stack | ObjectKind::CopiedArgument => true,
+            // After a `longjmp` back into the function, locals may have lost their values, but the heap may not.
+            ObjectKind::Allocation => {
+                always_continues || !*self.scratch.returns_twice.get_or_insert_with(|| calls_setjmp(f))
+            }
+            _ => false,
+        };
+        let has_not_escaped = |object| self.scratch.aliases.access_escaped(f, object).is_empty();
+        let is_private = is_own && location.object.as_inst().is_some_and(has_not_escaped);
         let exits = exit_blocks(f.body, self.forest, this);
         let can_hold_store = |&exit: &Block| {
             f.body.insertion_point(exit).is_some()
@@ -162,7 +170,7 @@ impl Motion<'_> {
         // Where a loop is left because its coroutine has been suspended, the frame may be gone.
         let delays_stores = !is_read_by_others
             && !f.kinds(Position::Function).has(AttrKind::PresplitCoroutine)
-            && (is_private || (is_stored_anyway && self.survey.effects(this).always_continues()))
+            && (is_private || (is_stored_anyway && always_continues))
             && (1..=MAX_EXITS).contains(&exits.len())
             && exits.iter().all(can_hold_store);
         if delays_stores || cell.accesses.iter().any(|inst| !is_store(&inst)) {

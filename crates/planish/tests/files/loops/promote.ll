@@ -61,3 +61,26 @@ loop:
 exit:
   ret void
 }
+
+declare noalias ptr @allocate()
+declare i32 @setjmp(ptr) returns_twice
+declare void @may_jump()
+
+; A longjmp out of the loop comes back to code that reads the heap, so the store stays.
+define i32 @read_after_longjmp(ptr %buffer, i32 %n) {
+entry:
+  %cell = call ptr @allocate()
+  %jumped = call i32 @setjmp(ptr %buffer)
+  %is_first = icmp eq i32 %jumped, 0
+  br i1 %is_first, label %loop, label %done
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr %cell
+  call void @may_jump()
+  %next = add i32 %i, 1
+  %more = icmp ne i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  %latest = load i32, ptr %cell
+  ret i32 %latest
+}
