@@ -25,4 +25,4 @@ pub use library::library_attributes;
 pub use loop_hints::LoopHints;
 pub use loops::{Loop, LoopForest};
 pub use pointer::{Address, Contents, Extension, FunctionView, ObjectKind, ScaledIndex, Step as GepStep};
-pub use target::{TargetFeatures, fits_addressing_mode, is_gpu};
+pub use target::{TargetFeatures, fits_addressing_mode};

@@ -5,7 +5,7 @@ use planish_ir::{
     ModRef, Module, Position, SizeParameters, Type,
 };
 
-use crate::{FunctionView, is_gpu};
+use crate::FunctionView;
 
 /// How a library function behaves as a whole. None of them throws, unless it calls back.
 #[derive(Clone, Copy, PartialEq)]
@@ -103,7 +103,7 @@ fn math_signature(name: &str) -> Option<&'static str> {
 
 /// `list` with what is promised of the library function `name`, if there is one with this type.
 pub fn library_attributes(m: &Module, name: &str, ty: Type, list: AttrList) -> Option<AttrList> {
-    let (nature, letters) = describe(name).filter(|_| !is_gpu(m) && !bans_builtin(m, list, name))?;
+    let (nature, letters) = describe(name).filter(|_| !m.target().is_gpu() && !bans_builtin(m, list, name))?;
     matches_letters(m.signature(ty)?, letters).then(|| annotate(m, list, nature, letters))
 }
 

@@ -4,11 +4,6 @@ use std::collections::BTreeSet;
 
 use planish_ir::{AttrList, Body, Inst, Module};
 
-/// Whether the module is for a GPU, which has no C library and runs many threads in step.
-pub fn is_gpu(m: &Module) -> bool {
-    ["nvptx", "amdgcn", "r600", "spir", "dxil"].iter().any(|arch| m.bytes(m.triple).starts_with(arch.as_bytes()))
-}
-
 /// Whether a `getelementptr` usually costs nothing, because a load or store can do its work.
 #[inline]
 pub fn fits_addressing_mode(m: &Module, body: &Body, gep: Inst) -> bool {
@@ -72,9 +67,9 @@ impl TargetFeatures {
     pub fn of(m: &Module, attributes: AttrList) -> TargetFeatures {
         let text = |key| m.string_attr(attributes, key).map(|value| m.text(value)).unwrap_or_default();
         let (mut features, processor) = (TargetFeatures::default(), text("target-cpu"));
-        match m.text(m.triple).split('-').next() {
-            Some("x86_64") => features.enable("x86-64"),
-            Some("aarch64" | "arm64") => features.enable("aarch64"),
+        match m.target().arch {
+            "x86_64" => features.enable("x86-64"),
+            "aarch64" | "arm64" => features.enable("aarch64"),
             _ => {}
         }
         if !matches!(&*processor, "" | "generic") {

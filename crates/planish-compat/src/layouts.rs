@@ -9,7 +9,7 @@ const MIXED_POINTERS: &str = "-p270:32:32-p271:32:32-p272:64:64";
 /// Whether it is one of the targets besides x86 whose `i128` is now aligned to its size.
 fn gained_aligned_i128(triple: Triple, layout: &str) -> bool {
     let is_mips64 = triple.arch.starts_with("mips64") && !layout.contains("m:m");
-    is_mips64 || ["sparc", "powerpc64", "ppc64", "wasm"].iter().any(|family| triple.arch.starts_with(family))
+    is_mips64 || triple.is_of_family(&["sparc", "powerpc64", "ppc64", "wasm"])
 }
 
 fn is_msvc(triple: Triple) -> bool {

@@ -174,7 +174,7 @@ pub(crate) fn way_on(m: &Module, body: &Body, rest: Block, outcome: Value) -> Op
 /// A chain of coroutines that resume one another must not grow the stack.
 fn make_tail_call(m: &Module, body: &mut Body, call: Inst) {
     // WebAssembly has tail calls only as an extension.
-    let kind = if m.bytes(m.triple).starts_with(b"wasm") { TailKind::Tail } else { TailKind::MustTail };
+    let kind = if m.target().is_of_family(&["wasm"]) { TailKind::Tail } else { TailKind::MustTail };
     body.set_operation(call, body.operation(call).with_tail(kind));
     end_after(body, call, Opcode::Ret, &[]);
 }

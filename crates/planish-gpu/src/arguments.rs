@@ -11,7 +11,7 @@ use crate::spaces::{GLOBAL, cast_and_back, is_kernel};
 pub fn mark_global_arguments(cx: &mut FunctionContext<'_>) {
     let m = cx.module;
     // OpenCL's driver also passes pointers to shared memory.
-    if !is_kernel(m, cx.id) || m.text(m.triple).contains("-nvcl") {
+    if !is_kernel(m, cx.id) || m.target().runs_on(&["nvcl"]) {
         return;
     }
     let f = FunctionView::new(m, cx.id, cx.body);

@@ -38,7 +38,7 @@ fn generic_form(name: &str) -> Option<(Form, bool)> {
 /// Replaces calls such as those of `llvm.nvvm.fma.rn.f`, where the function treats subnormals as the intrinsic does.
 pub fn use_generic_forms(cx: &mut ModuleContext<'_>) -> PassResult {
     let m = &*cx.module;
-    if !crate::spaces::is_nvptx(m) {
+    if !m.target().is_nvptx() {
         return Ok(());
     }
     let forms: FxHashMap<GlobalId, (Form, bool)> =

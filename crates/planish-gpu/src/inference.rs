@@ -10,14 +10,12 @@ use planish_scalar::dead_code::erase_if_dead;
 use smallvec::SmallVec;
 
 use crate::origins::{Origin, Sources, find_origins, pointer_inputs};
-use crate::spaces::{
-    CONSTANT, GENERIC, GLOBAL, LOCAL, SHARED, cast_and_back, is_nvptx, nvvm_intrinsic, pointer_position,
-};
+use crate::spaces::{CONSTANT, GENERIC, GLOBAL, LOCAL, SHARED, cast_and_back, nvvm_intrinsic, pointer_position};
 
 /// Makes accesses use pointers to global, shared, constant or local memory where all that they may touch lies there.
 pub fn infer_address_spaces(cx: &mut FunctionContext<'_>) {
     let (m, body) = (cx.module, &mut *cx.body);
-    if !is_nvptx(m) {
+    if !m.target().is_nvptx() {
         return;
     }
     // Unreachable code may define a pointer by itself.

@@ -3,7 +3,7 @@
 use planish_ir::{Attr, AttrKind, GlobalId, Inst, Module, Position, Type};
 use planish_pass::{FunctionContext, ModuleContext, PassResult};
 
-use crate::spaces::{is_nvptx, nvvm_intrinsic};
+use crate::spaces::nvvm_intrinsic;
 
 /// The most threads in a block along each axis, and the most blocks in a grid.
 const BLOCK_LIMITS: [u64; 3] = [1024, 1024, 64];
@@ -12,7 +12,7 @@ const WARP_SIZE: u64 = 32;
 
 /// Gives each read of a special register the range that the hardware and the kernel's launch bounds allow.
 pub fn bound_special_registers(cx: &mut ModuleContext<'_>) -> PassResult {
-    if is_nvptx(cx.module) {
+    if cx.module.target().is_nvptx() {
         cx.sweep_functions(|cx| {
             bound_reads(cx);
             Ok(())

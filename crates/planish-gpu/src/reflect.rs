@@ -32,7 +32,7 @@ impl Reflect {
         let m = &*cx.module;
         let is_oracle = |&id: &GlobalId| m.global(id).is_declaration();
         let oracles: Vec<GlobalId> = ORACLES.iter().filter_map(|name| m.global_named(name).filter(is_oracle)).collect();
-        if oracles.is_empty() || !crate::spaces::is_nvptx(m) {
+        if oracles.is_empty() || !m.target().is_nvptx() {
             return Ok(());
         }
         // Library functions name no processor of their own.

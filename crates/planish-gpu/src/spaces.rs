@@ -8,12 +8,9 @@ pub(crate) const SHARED: u32 = 3;
 pub(crate) const CONSTANT: u32 = 4;
 pub(crate) const LOCAL: u32 = 5;
 
-pub(crate) fn is_nvptx(m: &Module) -> bool {
-    m.bytes(m.triple).starts_with(b"nvptx")
-}
-
 pub(crate) fn is_kernel(m: &Module, id: GlobalId) -> bool {
-    is_nvptx(m) && m.global(id).function().is_some_and(|function| function.calling_conv == CallingConv::PTX_KERNEL)
+    m.target().is_nvptx()
+        && m.global(id).function().is_some_and(|function| function.calling_conv == CallingConv::PTX_KERNEL)
 }
 
 /// What follows `llvm.nvvm.` in the name of the intrinsic that `inst` calls.

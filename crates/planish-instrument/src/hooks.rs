@@ -51,18 +51,19 @@ fn take_hook<'m>(cx: &mut FunctionContext<'m>, key: &str) -> PassResult<Option<(
 
 /// What a hook takes, or `None` if its convention is one that only the code generator can follow.
 fn arguments_of(m: &Module, name: &[u8]) -> PassResult<Option<Arguments>> {
-    let triple = m.text(m.triple);
-    let is_any = |architectures: &[&str]| architectures.iter().any(|name| triple.starts_with(name));
+    let target = m.target();
     match name.strip_prefix(b"\x01").unwrap_or(name) {
         b"__cyg_profile_func_enter" | b"__cyg_profile_func_exit" => Ok(Some(Arguments::FunctionAndCaller)),
         b"__cyg_profile_func_enter_bare" | b"llvm.arm.gnu.eabi.mcount" => Ok(Some(Arguments::None)),
-        b"mcount" | b".mcount" | b"_mcount" | b"__mcount" => Ok(if is_any(&["s390x"]) || triple.contains("-aix") {
-            None
-        } else if is_any(&["aarch64", "arm64", "riscv", "loongarch"]) {
-            Some(Arguments::Caller)
-        } else {
-            Some(Arguments::None)
-        }),
+        b"mcount" | b".mcount" | b"_mcount" | b"__mcount" => {
+            Ok(if target.arch == "s390x" || target.runs_on(&["aix"]) {
+                None
+            } else if target.is_aarch64() || target.is_of_family(&["riscv", "loongarch"]) {
+                Some(Arguments::Caller)
+            } else {
+                Some(Arguments::None)
+            })
+        }
         _ => Err(PassError::new(format_args!("'{}' is no known entry or exit hook", String::from_utf8_lossy(name)))),
     }
 }

@@ -43,6 +43,11 @@ impl<'a> Triple<'a> {
         systems.iter().any(|system| self.system.starts_with(system))
     }
 
+    /// Whether the name of the processor starts with one of these.
+    pub fn is_of_family(self, families: &[&str]) -> bool {
+        families.iter().any(|family| self.arch.starts_with(family))
+    }
+
     /// Whether the processor is a 32-bit x86.
     pub fn is_x86_32(self) -> bool {
         matches!(self.arch, "i386" | "i486" | "i586" | "i686")
@@ -55,7 +60,22 @@ impl<'a> Triple<'a> {
 
     /// Whether the processor is a 64-bit Arm.
     pub fn is_aarch64(self) -> bool {
-        self.arch.starts_with("aarch64") || self.arch.starts_with("arm64")
+        self.is_of_family(&["aarch64", "arm64"])
+    }
+
+    /// Whether the processor is one of NVIDIA's GPUs.
+    pub fn is_nvptx(self) -> bool {
+        self.is_of_family(&["nvptx"])
+    }
+
+    /// Whether the processor is a GPU, which has no C library and runs many threads in step.
+    pub fn is_gpu(self) -> bool {
+        self.is_of_family(&["nvptx", "amdgcn", "r600", "spir", "dxil"])
+    }
+
+    /// Whether the system is Linux with the GNU C library.
+    pub fn is_gnu_linux(self) -> bool {
+        self.runs_on(&["linux"]) && self.environment.starts_with("gnu")
     }
 
     /// Whether the system is one of Apple's.

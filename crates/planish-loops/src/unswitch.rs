@@ -3,7 +3,7 @@
 //! That is trivial if one way leaves the loop before it has done anything. Otherwise each way gets a copy of the loop.
 
 use planish_analysis::value_facts::ValueFacts;
-use planish_analysis::{FunctionView, Loop, LoopHints, is_gpu};
+use planish_analysis::{FunctionView, Loop, LoopHints};
 use planish_ir::{Block, Body, Effects, EntitySet, Inst, Md, MdKind, Opcode, Predicate, Value};
 use planish_pass::FunctionContext;
 use smallvec::{SmallVec, smallvec};
@@ -58,7 +58,7 @@ pub fn unswitch_loops(cx: &mut FunctionContext<'_>, which: Unswitching) {
     let mut budget = 2 * MAX_SHARED_SIZE;
     Snapshot::in_rounds(cx, if which == Unswitching::All { MAX_ROUNDS } else { 0 }, Snapshot::take, |cx, snapshot| {
         // Threads that took different copies of a loop would run one after the other.
-        budget = if wants_small_code(cx) || is_gpu(cx.module) { 0 } else { budget / 2 };
+        budget = if wants_small_code(cx) || cx.module.target().is_gpu() { 0 } else { budget / 2 };
         let mut plans = disjoint_plans(snapshot, |this| best_choice(cx.view(), snapshot, this, budget));
         snapshot.close(cx, &mut plans);
         plans.iter().for_each(|&(this, choice)| split_loop(cx, snapshot, this, choice));

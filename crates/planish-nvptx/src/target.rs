@@ -75,7 +75,7 @@ impl Target for Nvptx {
         if m.triple.is_empty() {
             m.triple = m.symbol(Nvptx::TRIPLE);
         }
-        if m.text(m.triple).split('-').next() != Some("nvptx64") {
+        if m.target().arch != "nvptx64" {
             return Err(PassError::new(format_args!("the module is for '{}', not for nvptx64", m.text(m.triple))));
         }
         // The narrow pointers of `-fcuda-short-ptr` are the one choice that a module has.

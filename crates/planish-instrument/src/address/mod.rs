@@ -90,8 +90,8 @@ pub struct Shared {
 }
 
 fn check_target(m: &Module) -> PassResult {
-    let triple = m.text(m.triple);
-    let is_linux = triple.starts_with("x86_64-") && triple.contains("-linux") && !triple.contains("android");
+    let (triple, target) = (m.text(m.triple), m.target());
+    let is_linux = target.is_x86_64() && target.runs_on(&["linux"]) && !target.environment.starts_with("android");
     if !(triple.is_empty() || is_linux) || m.data_layout().pointer_width(0) != 64 {
         return Err(PassError::new(format_args!("AddressSanitizer supports x86-64 Linux only, not {triple}")));
     }

@@ -4,7 +4,7 @@ mod blocks;
 mod tables;
 mod tracing;
 
-use planish_ir::{AttrKind, Block, Dominators, Global, GlobalId, Opcode, ThreadLocal, Type};
+use planish_ir::{AttrKind, Block, Dominators, Global, GlobalId, ObjectFormat, Opcode, ThreadLocal, Type};
 use planish_pass::{FunctionContext, FunctionSweep, ModuleContext, Parameters, PassError, PassResult};
 
 use crate::support::{accepts_code, withdraw_promises};
@@ -98,8 +98,8 @@ impl FunctionSweep for Coverage {
 
     fn begin(&self, cx: &mut ModuleContext<'_>) -> PassResult<Option<GlobalId>> {
         let m = &mut *cx.module;
-        let triple = m.text(m.triple);
-        if ["apple", "darwin", "windows", "win32", "mingw", "aix", "zos", "wasm"].iter().any(|it| triple.contains(it)) {
+        if m.target().object_format() != ObjectFormat::Elf {
+            let triple = m.text(m.triple);
             return Err(PassError::new(format_args!("coverage needs a target with ELF object files, not {triple}")));
         }
         let per_thread = |global: &mut Global| global.thread_local = ThreadLocal::InitialExec;

@@ -1,6 +1,6 @@
 //! How costly a callee may be at one call.
 
-use planish_analysis::{FunctionView, is_gpu};
+use planish_analysis::FunctionView;
 use planish_ir::{AttrKind, AttrKinds, Body, Inst, Opcode, Position};
 
 use super::callee::Callee;
@@ -51,7 +51,7 @@ impl Walk {
         } else {
             general
         };
-        let threshold = threshold.saturating_mul(if is_gpu(caller.module) { GPU_CALL_FACTOR } else { 1 });
+        let threshold = threshold.saturating_mul(if caller.module.target().is_gpu() { GPU_CALL_FACTOR } else { 1 });
         let is_only_call = site.depth == 0
             && self.only_callers[callee.id] == Some(caller.id)
             && self.copied_into(callee) <= MAX_COPIES * callee.body().live_inst_count();

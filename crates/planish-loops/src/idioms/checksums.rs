@@ -4,7 +4,7 @@
 //! itself: nothing, a shifted copy, or an entry of a table.
 
 use planish_analysis::value_facts::ValueFacts;
-use planish_analysis::{FunctionView, Loop, is_gpu};
+use planish_analysis::{FunctionView, Loop};
 use planish_ir::{Body, Builder, Edge, Flags, GlobalId, Inst, Int, Opcode, Operation, Type, Value};
 use planish_pass::FunctionContext;
 use rustc_hash::FxHashMap;
@@ -41,7 +41,8 @@ struct Run<'a> {
 
 pub(super) fn look_up(cx: &mut FunctionContext<'_>, snapshot: &Snapshot, this: Loop) -> Option<()> {
     let (f, forest) = (cx.view(), &snapshot.forest);
-    (may_be_checksum(f, snapshot.insts(f.body, this)) && !wants_small_code(cx) && !is_gpu(f.module)).then_some(())?;
+    (may_be_checksum(f, snapshot.insts(f.body, this)) && !wants_small_code(cx) && !f.module.target().is_gpu())
+        .then_some(())?;
     forest.preheader(f.body, this)?;
     let mut run = Run { f, snapshot, words: FxHashMap::default(), bytes: Vec::new() };
     let iterations = run.all_iterations(this)?;

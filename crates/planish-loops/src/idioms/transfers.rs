@@ -1,6 +1,6 @@
 //! Stores that fill or copy an array in a loop become one `memset`, `memcpy` or `memmove` before it.
 
-use planish_analysis::{AliasAnalysis, Extent, FunctionView, Loop, MemoryLocation, Transfer, is_gpu};
+use planish_analysis::{AliasAnalysis, Extent, FunctionView, Loop, MemoryLocation, Transfer};
 use planish_induction::{Affine, Count, Induction};
 use planish_ir::{Align, Attachments, Effects, Flags, Inst, Intrinsic, MdKind, Opcode, Type, Value};
 use planish_pass::FunctionContext;
@@ -77,7 +77,7 @@ fn find_transfers(
         (is_quiet && accesses.len() <= MAX_ACCESSES).then_some(())?;
     }
     let mut matcher = Matcher { f, snapshot, this, induction: snapshot.induction(f, this)?, aliases, accesses };
-    let writes = Some(matcher.writes()).filter(|writes| !writes.is_empty() && !is_gpu(f.module))?;
+    let writes = Some(matcher.writes()).filter(|writes| !writes.is_empty() && !f.module.target().is_gpu())?;
     let count = matcher.induction.backedge_count().filter(|count| count.as_constant() != Some(0))?;
     let last_test = matcher.induction.exit_tests()[0].block;
     (!snapshot.has_irreducible_cycle(f.body, this)).then_some(())?;

@@ -1,7 +1,7 @@
 //! A narrow counter that is extended in every iteration becomes a wide one.
 
 use planish_analysis::fold::fold_cast;
-use planish_analysis::{FunctionView, Loop, is_gpu};
+use planish_analysis::{FunctionView, Loop};
 use planish_induction::{Induction, Reading};
 use planish_ir::{Body, Flags, Inst, Module, Opcode, Operation, Type, Value};
 use planish_pass::FunctionContext;
@@ -55,7 +55,7 @@ fn is_arithmetic(body: &Body, inst: Inst) -> bool {
 fn extension_of(m: &Module, body: &Body, inst: Inst, depth: u32) -> Option<Operation> {
     let is_cheap = |ty: Type| {
         let is_native = ty.int_width().is_some_and(|width| width <= 64 && m.data_layout().is_native_width(width));
-        is_native && (ty != Type::I64 || !is_gpu(m))
+        is_native && (ty != Type::I64 || !m.target().is_gpu())
     };
     let found = body.users(inst).take(MAX_MEMBERS >> (MAX_DEPTH - depth)).filter_map(|user| match body.opcode(user) {
         Opcode::SExt | Opcode::ZExt => Some(body.operation(user)).filter(|extension| is_cheap(extension.ty)),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use planish_analysis::{LoopHints, is_gpu};
+use planish_analysis::LoopHints;
 use planish_induction::Count;
 use planish_ir::{Block, Builder, Edge, Flags, Inst, Module, Opcode, Predicate, Type, Value};
 
@@ -18,9 +18,9 @@ const MAX_COUNT_COST: usize = 5;
 
 /// The size up to which a longer loop body pays: on x86, what the processor replays without decoding it again.
 fn profitable_size(m: &Module) -> usize {
-    match m.text(m.triple).split('-').next() {
-        Some("x86_64" | "i386" | "i586" | "i686") => 28,
-        _ if is_gpu(m) => 32,
+    match m.target() {
+        target if target.is_x86_64() || target.is_x86_32() => 28,
+        target if target.is_gpu() => 32,
         _ => 0,
     }
 }

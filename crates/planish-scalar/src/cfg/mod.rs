@@ -75,7 +75,7 @@ pub fn clean_up(cx: &mut FunctionContext<'_>, options: Options) {
     // A sanitizer's report needs the line of its access, which merged code has lost.
     let is_sanitised = cx.view().is_sanitised();
     // The threads of a warp that part at a branch would run the copies of a block one after the other.
-    let threads_jumps = options.threads_jumps && !planish_analysis::is_gpu(cx.module);
+    let threads_jumps = options.threads_jumps && !cx.module.target().is_gpu();
     let options = Options { merges_common_code: options.merges_common_code && !is_sanitised, threads_jumps, ..options };
     cx.with_scratch(|cx, scratch: &mut Scratch| {
         let budget = THREADING_WORK + THREADING_WORK_PER_INST * cx.body.live_inst_count();

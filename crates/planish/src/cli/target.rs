@@ -26,7 +26,7 @@ impl TargetOptions {
     pub(super) fn apply(&self, m: &mut Module) -> Result<()> {
         self.override_target(m)?;
         let Some(path) = &self.libdevice else { return Ok(()) };
-        ensure!(m.bytes(m.triple).starts_with(b"nvptx"), "--libdevice needs a module whose triple is nvptx64");
+        ensure!(m.target().is_nvptx(), "--libdevice needs a module whose triple is nvptx64");
         crate::ptx::link_libdevice(m, path)
     }
 

@@ -67,7 +67,7 @@ impl<'a> Rewriter<'a> {
 
     fn print_to(&mut self, file: Value, text: Text<'_>) -> Option<Value> {
         // Darwin's 32-bit library has these under other names.
-        (!self.m.bytes(self.m.triple).starts_with(b"i386-apple")).then_some(())?;
+        (!(self.m.target().is_x86_32() && self.m.target().is_darwin())).then_some(())?;
         match text {
             Text::Literal(_, []) => Some(self.unused()),
             Text::Literal(_, &[byte]) => self.print_to(file, Text::Character(self.m.int_of(self.ty(), byte.into()))),

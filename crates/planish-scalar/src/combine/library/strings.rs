@@ -172,7 +172,7 @@ impl<'a> Rewriter<'a> {
                 let differs = b.compare(Predicate::Ne, left, right);
                 Some(b.cast(Opcode::ZExt, differs, ty))
             }
-            _ if is_bcmp || !self.m.text(self.m.triple).contains("linux-gnu") => None,
+            _ if is_bcmp || !self.m.target().is_gnu_linux() => None,
             _ => self.call_library("bcmp", self.ty(), &[left, right, length]),
         }
     }
