@@ -194,6 +194,14 @@ impl Linear {
         sum
     }
 
+    /// The values that the sum is made of.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.terms.iter().filter_map(|&(atom, _)| match atom {
+            Atom::Value { value, .. } => Some(value),
+            Atom::Iteration => None,
+        })
+    }
+
     /// Emits code for the sum modulo the width of the integer type `ty`. A modular form must be at least that wide.
     pub fn expand(&self, b: &mut Builder<'_>, ty: Type) -> Value {
         let (m, mut sum) = (b.module, None);

@@ -31,7 +31,7 @@ impl Flattener<'_, '_, '_> {
             // The lanes after the one that ends a search are loaded too.
             address
                 .as_ref()
-                .and_then(|it| self.stays_inside_object(it, size))
+                .and_then(|it| self.stays_inside_object(pointer, it, size))
                 .filter(|&is_safe| is_safe)
                 .ok_or(UNCOUNTED)?;
             (mask, align) = (None, Align::ONE);
@@ -124,20 +124,35 @@ impl Flattener<'_, '_, '_> {
     fn is_always_readable(&mut self, pointer: Value, address: Option<&Affine>, size: i64) -> bool {
         let Some(address) = address.filter(|_| !self.f.is_sanitised()) else { return false };
         let (f, mut users): (_, BlockSet) = (self.f, 0);
+        let goes_by_form = self.is_inside(pointer);
         for (position, &block) in self.blocks.iter().enumerate() {
             for inst in f.body.insts(block).filter(|&inst| matches!(f.body.opcode(inst), Opcode::Load | Opcode::Store))
             {
                 let other = f.body.operands(inst)[usize::from(f.body.opcode(inst) == Opcode::Store)];
                 let is_large = || f.location_of(inst).and_then(|it| it.extent.bytes()) >= Some(size as u64);
-                if (other == pointer || self.induction.affine(other).as_ref() == Some(address)) && is_large() {
+                let is_same =
+                    other == pointer || (goes_by_form && self.induction.affine(other).as_ref() == Some(address));
+                if is_same && is_large() {
                     users |= 1 << position;
                 }
             }
         }
-        covers_all_paths(f.body, self.blocks, users) || self.stays_inside_object(address, size) == Some(true)
+        covers_all_paths(f.body, self.blocks, users) || self.stays_inside_object(pointer, address, size) == Some(true)
     }
 
-    fn stays_inside_object(&mut self, address: &Affine, size: i64) -> Option<bool> {
+    /// Whether the loop computes a value. Such an address is made anew from its form, without its flags.
+    fn is_inside(&self, value: Value) -> bool {
+        value.as_inst().is_some_and(|inst| self.blocks.contains(&self.f.body.block_of(inst)))
+    }
+
+    fn stays_inside_object(&mut self, pointer: Value, address: &Affine, size: i64) -> Option<bool> {
+        // The ranges that bound an address do not hold for poison, which cannot be loaded from.
+        let (f, root) = (self.f, if self.is_inside(pointer) { address.base? } else { pointer });
+        let is_defined = |value| {
+            ValueFacts::new(f.module, f.body, f.id).is_well_defined(value)
+                || (f.type_of(value).is_pointer() && f.is_dereferenceable(value, 1, Align::ONE))
+        };
+        (is_defined(root) && address.start.values().all(is_defined)).then_some(())?;
         let object = self.f.underlying_object(address.base?);
         let first = address.start.minus(&self.induction.affine(object)?.start)?;
         let last =

@@ -58,7 +58,9 @@ pub fn counter_at(b: &mut Builder<'_>, form: &Affine, ty: Type, iteration: Value
 }
 
 fn step_of(b: &mut Builder<'_>, form: &Affine, ty: Type) -> Value {
-    form.step.expand(b, if ty.is_pointer() { b.module.index_type(ty) } else { ty })
+    let step = form.step.expand(b, if ty.is_pointer() { b.module.index_type(ty) } else { ty });
+    // A step that is poison does not spoil the first iteration, though zero times it would.
+    if step.is_constant() { step } else { b.freeze(step) }
 }
 
 /// `start + step × times`, for an integer or pointer, or vectors of them.

@@ -106,3 +106,47 @@ loop:
 done:
   ret void
 }
+
+@table = global [256 x i64] zeroinitializer
+
+; The index is in range unless it is poison, so the load needs its condition.
+define void @address_may_be_poison(ptr noalias %out, i8 noundef %key) "target-features"="+avx2" {
+entry:
+  %index = zext nneg i8 %key to i64
+  %entry.at = getelementptr i64, ptr @table, i64 %index
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr inbounds i64, ptr %out, i64 %i
+  %old = load i64, ptr %at
+  %is.wanted = icmp eq i64 %old, 0
+  br i1 %is.wanted, label %fetch, label %latch
+fetch:
+  %fetched = load i64, ptr %entry.at
+  br label %latch
+latch:
+  %new = phi i64 [ %fetched, %fetch ], [ 1, %loop ]
+  store i64 %new, ptr %at
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %next, 64
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; The first element is zero even if the step is poison.
+define void @step_may_be_poison(ptr %out, i32 %step, i64 %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %value = phi i32 [ 0, %entry ], [ %stepped, %loop ]
+  %at = getelementptr inbounds i32, ptr %out, i64 %i
+  store i32 %value, ptr %at
+  %stepped = add i32 %value, %step
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
