@@ -1,8 +1,9 @@
 //! Keeping one place in memory in a register throughout a loop that nothing else in the loop can see it from.
 
-use planish_analysis::{FunctionView, Loop, LoopForest, ObjectKind, common_type_tag};
+use planish_analysis::{FunctionView, Loop, LoopForest, MemoryLocation, ObjectKind, common_type_tag};
 use planish_ir::{
-    Align, AttrKind, Block, Body, Effects, EntitySet, Inst, Md, MdKind, Opcode, Position, Symbol, Type, Value,
+    Align, Attachments, AttrKind, Block, Body, Effects, EntitySet, Inst, Md, MdKind, Opcode, Position, Symbol, Type,
+    Value,
 };
 use planish_pass::FunctionContext;
 use smallvec::SmallVec;
@@ -135,12 +136,15 @@ impl Motion<'_> {
         is_readable.then_some(())?;
 
         let location = f.location(cell.pointer, Some(size).into(), m.attachments([(MdKind::TBAA, cell.type_tag)]));
+        // A store may give memory a new type, so without a load types do not show that the order of stores is free.
+        let is_loaded = cell.accesses.iter().any(|inst| !is_store(&inst));
+        let overwritten = if is_loaded { location } else { MemoryLocation { tags: Attachments::EMPTY, ..location } };
         let mut is_read_by_others = false;
         for &(other, effects) in
             accesses.iter().filter(|(inst, _)| f.body.is_live(*inst) && !cell.accesses.contains(inst))
         {
             self.queries_left = self.queries_left.checked_sub(1)?;
-            if effects.contains(Effects::WRITES) && self.scratch.aliases.may_write(f, other, &location) {
+            if effects.contains(Effects::WRITES) && self.scratch.aliases.may_write(f, other, &overwritten) {
                 return None;
             }
             is_read_by_others = is_read_by_others
@@ -173,7 +177,7 @@ impl Motion<'_> {
             && (is_private || (is_stored_anyway && always_continues))
             && (1..=MAX_EXITS).contains(&exits.len())
             && exits.iter().all(can_hold_store);
-        if delays_stores || cell.accesses.iter().any(|inst| !is_store(&inst)) {
+        if delays_stores || is_loaded {
             self.rewrite(this, cell, if delays_stores { &exits } else { &[] });
         }
         Some(())

@@ -84,3 +84,25 @@ done:
   %latest = load i32, ptr %cell
   ret i32 %latest
 }
+
+; If both pointers are the same, the memory ends as a float.
+define void @store_changes_type(ptr %int, ptr %floats, i64 %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  store i32 1, ptr %int, !tbaa !101
+  %at = getelementptr inbounds float, ptr %floats, i64 %i
+  store float 2.0, ptr %at, !tbaa !103
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+!100 = !{!"types"}
+!101 = !{!102, !102, i64 0}
+!102 = !{!"int", !100, i64 0}
+!103 = !{!104, !104, i64 0}
+!104 = !{!"float", !100, i64 0}
