@@ -1,6 +1,6 @@
 //! The folds of floats that are no rules, because they compute constants or depend on the format.
 
-use planish_analysis::fold::{exact_reciprocal, float_constant, float_value, fold_binary, fold_cast};
+use planish_analysis::fold::{exact_reciprocal, float_constant, float_value, fold_binary, fold_cast, fold_compare};
 use planish_ir::{Flags, Intrinsic, Opcode, Type, TypeKind, Value};
 
 use super::{Outcome, Rewriter};
@@ -12,14 +12,26 @@ impl Rewriter<'_> {
             FAdd | FMul | FDiv if self.operand(0).is_constant() || !self.operand(1).is_constant() => None,
             FAdd | FMul => self.merge_constants(opcode),
             FDiv => self.multiply_by_reciprocal(),
-            FCmp => {
+            FCmp => self.compare_with_extreme().or_else(|| {
                 let [narrow] = self.matching(self.operand(0), FpExt)?;
                 self.set_operands(&[narrow, self.unextended(self.operand(1), self.type_of(narrow))?])
-            }
+            }),
             FpTrunc => self.fptrunc(),
             FpToSi | FpToUi => self.integer_round_trip(),
             _ => None,
         }
+    }
+
+    /// A comparison with a NaN or an infinity that has one result for every kind of value.
+    fn compare_with_extreme(&self) -> Option<Outcome> {
+        let (m, extreme) = (self.m, self.operand(1));
+        extreme.is_constant().then(|| float_value(m, extreme))?.filter(|it| !it.is_finite())?;
+        let compare = |value| {
+            fold_compare(m, self.operation().predicate(), float_constant(m, self.type_of(extreme), value)?, extreme)
+        };
+        let result = compare(0.0)?;
+        let agrees = |value| compare(value) == Some(result);
+        [f64::NEG_INFINITY, f64::INFINITY, f64::NAN].into_iter().all(agrees).then_some(Outcome::Replace(result))
     }
 
     fn multiply_by_reciprocal(&mut self) -> Option<Outcome> {

@@ -74,3 +74,18 @@ define <3 x float> @broadcast(float %x) {
   %c = insertelement <3 x float> %b, float %x, i32 1
   ret <3 x float> %c
 }
+
+define <2 x i1> @nothing_equals_nan(<2 x double> %x) {
+  %equal = fcmp oeq <2 x double> %x, splat (double 0x7FF8000000000000)
+  ret <2 x i1> %equal
+}
+
+define i1 @nothing_exceeds_infinity(float %x) {
+  %exceeds = fcmp ogt float %x, 0x7FF0000000000000
+  ret i1 %exceeds
+}
+
+define i1 @nan_is_not_at_most_infinity(float %x) {
+  %at.most = fcmp ole float %x, 0x7FF0000000000000
+  ret i1 %at.most
+}
