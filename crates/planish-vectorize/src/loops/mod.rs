@@ -130,9 +130,10 @@ impl<'m> Planner<'_, 'm> {
             flatten::flatten(graph, f, [&mut proven, &mut assumed], (blocks, shape.clone()), liberties)
         };
         let plan = flatten(false)?;
-        let has_variable_stride =
-            plan.accesses.iter().any(|access| access.address.is_some() && access.stride().is_none());
-        let guessed = has_variable_stride.then(|| flatten(true)).and_then(Result::ok);
+        let strided = plan.accesses.iter().filter(|access| access.address.is_some() && access.stride().is_none());
+        // Rows of several elements would overlap if they were one element apart.
+        let may_be_adjacent = strided.map(|access| price::row_length(&plan, access)).max() == Some(1);
+        let guessed = may_be_adjacent.then(|| flatten(true)).and_then(Result::ok);
         let mut weigh = |plan| self.weigh(plan, blocks, &hints, wishes);
         weigh(plan).or_else(|why| guessed.and_then(|plan| weigh(plan).ok()).ok_or(why))
     }

@@ -18,6 +18,9 @@ const BRANCH: Cost = 2;
 const STALL: Cost = 40;
 /// What could run during one float operation that the next iteration waits for.
 const FLOAT_LATENCY: Cost = 10;
+/// Fewer neighbours than this seldom become one vector unless they are stored, and more than that gain little more.
+const MIN_LOADED_ROW: u32 = 4;
+const MAX_ROW: i64 = 16;
 
 /// The cost of one iteration of the scalar loop, from a plan that has not been rewritten yet.
 pub fn scalar_cost(plan: &Plan<'_>, body: &Body, target: &Target) -> Cost {
@@ -36,18 +39,27 @@ pub fn scalar_cost(plan: &Plan<'_>, body: &Body, target: &Target) -> Cost {
         if plan.conditional_blocks.contains(&body.block_of(node.origin)) { cost } else { 2 * cost }
     });
     let branches = plan.conditional_blocks.len().div_ceil(2) + plan.shape.other_counts.len().div_ceil(2);
-    let is_packed = has_packable_stores(plan, target);
-    in_halves.sum::<Cost>().div_ceil(if is_packed { 5 } else { 2 }) + BRANCH * branches as Cost + OVERHEAD / 2
+    in_halves.sum::<Cost>().div_ceil(packed_speed(plan, target)) + BRANCH * branches as Cost + OVERHEAD / 2
 }
 
-/// Whether the scalar loop will be vectorised as straight-line code, since it fills registers with parts of a large record.
-fn has_packable_stores(plan: &Plan<'_>, target: &Target) -> bool {
-    let stores = plan.accesses.iter().filter(|access| access.is_store);
-    let is_stored = |first: &Access, lane| stores.clone().any(|it| first.distance_to(it) == Some(lane * first.size));
-    stores.clone().any(|first| {
-        first.stride().is_some_and(|stride| stride.unsigned_abs() > MAX_FACTOR * first.size as u64)
-            && (1..target.register_bits / target.bits(first.ty)).all(|lane| is_stored(first, i64::from(lane)))
-    })
+/// How many neighbours an iteration accesses from `first` on, if the next iteration's are too far off to join a group.
+pub fn row_length(plan: &Plan<'_>, first: &Access) -> u32 {
+    let is_near = |stride: i64| stride.unsigned_abs() <= MAX_FACTOR * first.size as u64;
+    let is_accessed = |&lane: &i64| {
+        let is_there = |it: &Access| it.is_store == first.is_store && first.distance_to(it) == Some(lane * first.size);
+        plan.accesses.iter().any(is_there)
+    };
+    if first.stride().is_some_and(is_near) { 0 } else { (0..MAX_ROW).take_while(is_accessed).count() as u32 }
+}
+
+/// How many times as fast the scalar loop will be once its rows are vectorised as straight-line code, in halves.
+fn packed_speed(plan: &Plan<'_>, target: &Target) -> Cost {
+    let speed = |first: &Access| match row_length(plan, first) {
+        length if first.is_store && length >= target.register_bits / target.bits(first.ty) => length.max(5),
+        length if length >= MIN_LOADED_ROW => length,
+        _ => 2,
+    };
+    plan.accesses.iter().map(speed).max().unwrap_or(2)
 }
 
 pub struct Pricer<'a> {

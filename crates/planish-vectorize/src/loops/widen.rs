@@ -145,10 +145,17 @@ impl<'a> Widener<'a> {
     pub fn vector(&mut self, id: NodeId) -> Value {
         let (lanes, node) = (self.lanes, &self.plan.graph[id]);
         let vector = self.vectors[id].unwrap_or_else(|| match self.plan.as_counter(id) {
-            _ if node.is_uniform => {
-                let scalar = self.scalar(id);
-                self.at(Place::Before).splat(scalar, lanes)
-            }
+            _ if node.is_uniform => match node.kind {
+                // `llc` multiplies narrow lanes faster, if it sees that they are.
+                Kind::Op(op) if op.is(Opcode::SExt) || op.is(Opcode::ZExt) => {
+                    let (narrow, ty) = (self.vector(node.operands[0]), self.vector_type(node.ty));
+                    op.emit(&mut self.at(Place::Before), ty, &[narrow])
+                }
+                _ => {
+                    let scalar = self.scalar(id);
+                    self.at(Place::Before).splat(scalar, lanes)
+                }
+            },
             Some(form) => self.vector_counter(form, node.ty),
             None => {
                 let scalars = self.by_lane[id].clone();

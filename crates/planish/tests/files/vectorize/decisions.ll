@@ -416,6 +416,62 @@ exit:
   ret i64 %i
 }
 
+; Each row is one vector load as straight-line code, and across iterations every element would be loaded alone.
+define i32 @rows(ptr %in, i64 %stride, i64 %n) "target-features"="+avx2" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %row = phi ptr [ %in, %entry ], [ %next.row, %loop ]
+  %sum0 = phi i32 [ 0, %entry ], [ %sum8, %loop ]
+  %at0 = getelementptr inbounds i8, ptr %row, i64 0
+  %byte0 = load i8, ptr %at0
+  %wide0 = zext i8 %byte0 to i32
+  %square0 = mul i32 %wide0, %wide0
+  %sum1 = add i32 %sum0, %square0
+  %at1 = getelementptr inbounds i8, ptr %row, i64 1
+  %byte1 = load i8, ptr %at1
+  %wide1 = zext i8 %byte1 to i32
+  %square1 = mul i32 %wide1, %wide1
+  %sum2 = add i32 %sum1, %square1
+  %at2 = getelementptr inbounds i8, ptr %row, i64 2
+  %byte2 = load i8, ptr %at2
+  %wide2 = zext i8 %byte2 to i32
+  %square2 = mul i32 %wide2, %wide2
+  %sum3 = add i32 %sum2, %square2
+  %at3 = getelementptr inbounds i8, ptr %row, i64 3
+  %byte3 = load i8, ptr %at3
+  %wide3 = zext i8 %byte3 to i32
+  %square3 = mul i32 %wide3, %wide3
+  %sum4 = add i32 %sum3, %square3
+  %at4 = getelementptr inbounds i8, ptr %row, i64 4
+  %byte4 = load i8, ptr %at4
+  %wide4 = zext i8 %byte4 to i32
+  %square4 = mul i32 %wide4, %wide4
+  %sum5 = add i32 %sum4, %square4
+  %at5 = getelementptr inbounds i8, ptr %row, i64 5
+  %byte5 = load i8, ptr %at5
+  %wide5 = zext i8 %byte5 to i32
+  %square5 = mul i32 %wide5, %wide5
+  %sum6 = add i32 %sum5, %square5
+  %at6 = getelementptr inbounds i8, ptr %row, i64 6
+  %byte6 = load i8, ptr %at6
+  %wide6 = zext i8 %byte6 to i32
+  %square6 = mul i32 %wide6, %wide6
+  %sum7 = add i32 %sum6, %square6
+  %at7 = getelementptr inbounds i8, ptr %row, i64 7
+  %byte7 = load i8, ptr %at7
+  %wide7 = zext i8 %byte7 to i32
+  %square7 = mul i32 %wide7, %wide7
+  %sum8 = add i32 %sum7, %square7
+  %next.row = getelementptr inbounds i8, ptr %row, i64 %stride
+  %next = add nuw nsw i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret i32 %sum8
+}
+
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.vectorize.enable", i1 true}
 !2 = distinct !{!2, !3}
