@@ -1,17 +1,17 @@
 //! Laying out a control-flow graph in rows. An edge that spans several keeps a lane free in each that it passes.
 
 /// In pixels.
-const ROW_PITCH: f32 = 48.0;
-pub(super) const BOX_HEIGHT: f32 = 22.0;
-const GAP: f32 = 12.0;
+const ROW_PITCH: i32 = 48;
+pub(super) const BOX_HEIGHT: i32 = 22;
+const GAP: i32 = 12;
 
 /// A block, or a lane.
 #[derive(Default)]
 pub(super) struct Place {
     /// The middle of its top side.
-    pub x: f32,
-    pub y: f32,
-    pub width: f32,
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
     /// The places in the row above that are joined to it.
     above: Vec<usize>,
 }
@@ -27,14 +27,14 @@ pub(super) struct Layout {
     /// The blocks come first, in their order.
     pub places: Vec<Place>,
     pub routes: Vec<Route>,
-    pub width: f32,
-    pub height: f32,
+    pub width: i32,
+    pub height: i32,
     rows: Vec<Vec<usize>>,
 }
 
 impl Layout {
     /// Takes the width and the successors of each block, in reverse post-order.
-    pub fn new(blocks: &[(f32, &[usize])]) -> Layout {
+    pub fn new(blocks: &[(i32, &[usize])]) -> Layout {
         let edges = || blocks.iter().enumerate().flat_map(|(from, block)| block.1.iter().map(move |&to| (from, to)));
         let mut rows = vec![0; blocks.len()];
         edges().filter(|(from, to)| from < to).for_each(|(from, to)| rows[to] = rows[to].max(rows[from] + 1));
@@ -47,7 +47,7 @@ impl Layout {
         for (from, to) in edges() {
             let leads_back = rows[to] <= rows[from];
             let (top, bottom) = if leads_back { (to, from) } else { (from, to) };
-            let lanes = (rows[top] + 1..rows[bottom]).map(|row| layout.add_place(row, 0.0));
+            let lanes = (rows[top] + 1..rows[bottom]).map(|row| layout.add_place(row, 0));
             let places: Vec<usize> = [top].into_iter().chain(lanes).chain([bottom]).collect();
             places.windows(2).filter(|_| from != to).for_each(|pair| layout.places[pair[1]].above.push(pair[0]));
             layout.routes.push(Route { places, leads_back });
@@ -57,34 +57,34 @@ impl Layout {
         layout
     }
 
-    fn add_place(&mut self, row: usize, width: f32) -> usize {
+    fn add_place(&mut self, row: usize, width: i32) -> usize {
         self.rows[row].push(self.places.len());
-        self.places.push(Place { y: GAP + row as f32 * ROW_PITCH, width, ..Place::default() });
+        self.places.push(Place { y: GAP + row as i32 * ROW_PITCH, width, ..Place::default() });
         self.places.len() - 1
     }
 
     /// Puts each place of a row as near as there is room to below those that it is joined to.
     fn arrange(&mut self, row: Vec<usize>) {
         let wish = |place: &Place| {
-            place.above.iter().map(|&other| self.places[other].x).sum::<f32>() / place.above.len().max(1) as f32
+            place.above.iter().map(|&other| self.places[other].x).sum::<i32>() / place.above.len().max(1) as i32
         };
-        let mut wishes: Vec<(f32, usize)> = row.into_iter().map(|place| (wish(&self.places[place]), place)).collect();
-        wishes.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut free_from, mut pushed) = (f32::MIN, 0.0);
+        let mut wishes: Vec<(i32, usize)> = row.into_iter().map(|place| (wish(&self.places[place]), place)).collect();
+        wishes.sort_by_key(|wish| wish.0);
+        let (mut free_from, mut pushed) = (i32::MIN, 0);
         for &(wish, place) in &wishes {
             let place = &mut self.places[place];
-            place.x = wish.max(free_from + place.width / 2.0);
-            free_from = place.x + place.width / 2.0 + GAP;
+            place.x = wish.max(free_from + place.width / 2);
+            free_from = place.x + place.width / 2 + GAP;
             pushed += place.x - wish;
         }
-        wishes.iter().for_each(|&(_, place)| self.places[place].x -= pushed / wishes.len() as f32);
+        wishes.iter().for_each(|&(_, place)| self.places[place].x -= pushed / wishes.len() as i32);
     }
 
     fn frame(&mut self) {
-        let left = self.places.iter().map(|place| place.x - place.width / 2.0).fold(0.0, f32::min);
+        let left = self.places.iter().map(|place| place.x - place.width / 2).fold(0, i32::min);
         for place in &mut self.places {
             place.x += GAP - left;
-            self.width = self.width.max(place.x + place.width / 2.0 + 2.0 * GAP);
+            self.width = self.width.max(place.x + place.width / 2 + 2 * GAP);
             self.height = self.height.max(place.y + BOX_HEIGHT + GAP);
         }
     }
@@ -96,10 +96,10 @@ mod tests {
 
     #[test]
     fn nothing_overlaps_and_only_loops_lead_back() {
-        let layout = Layout::new(&[(40.0, &[1, 4]), (80.0, &[2, 3]), (60.0, &[2, 4]), (60.0, &[1]), (40.0, &[])]);
+        let layout = Layout::new(&[(40, &[1, 4]), (80, &[2, 3]), (60, &[2, 4]), (60, &[1]), (40, &[])]);
         for (index, a) in layout.places.iter().enumerate() {
-            assert!(a.x - a.width / 2.0 >= 0.0 && a.x + a.width / 2.0 <= layout.width);
-            let is_clear = |b: &Place| a.y != b.y || (a.x - b.x).abs() > (a.width + b.width) / 2.0;
+            assert!(a.x - a.width / 2 >= 0 && a.x + a.width / 2 <= layout.width);
+            let is_clear = |b: &Place| a.y != b.y || (a.x - b.x).abs() > (a.width + b.width) / 2;
             assert!(layout.places[..index].iter().all(is_clear));
         }
         let back = layout.routes.iter().filter(|route| route.leads_back).map(|route| &route.places[..]);

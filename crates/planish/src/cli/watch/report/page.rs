@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use planish_ir::{GlobalId, Module};
 use rustc_hash::FxHashMap;
-use similar::{Algorithm, ChangeTag, TextDiff};
+use similar::{ChangeTag, TextDiff};
 
 use super::graph::{BOX_HEIGHT, Layout, Route};
 use super::listing::{Listing, label_of};
@@ -196,15 +196,15 @@ impl Page {
             self.html += &format!("<p>{} blocks are too many to draw here; the pass dot-cfg does.</p>", blocks.len());
             return;
         }
-        let width = |label: &str| (label.chars().count().min(LABEL_CHARACTERS) + 2) as f32 * CHARACTER_WIDTH;
+        let width = |label: &str| ((label.chars().count().min(LABEL_CHARACTERS) + 2) as f32 * CHARACTER_WIDTH) as i32;
         let layout = Layout::new(&Vec::from_iter(blocks.iter().map(|(label, next)| (width(label), &next[..]))));
-        self.html += &format!("<figure><svg width={:.0} height={:.0}>", layout.width, layout.height);
+        self.html += &format!("<figure><svg width={} height={}>", layout.width, layout.height);
         self.html.extend(layout.routes.iter().map(|route| path(&layout, route)));
         for ((label, _), place) in blocks.iter().zip(&layout.places) {
             let (x, y, width) = (place.x, place.y, place.width);
             let shown = escape(&label.chars().take(LABEL_CHARACTERS).collect::<String>());
-            let shape = format!("<rect x={:.0} y={y} width={width:.0} height={BOX_HEIGHT} rx=4 />", x - width / 2.0);
-            let block = format!("<title>{}</title>{shape}<text x={x:.0} y={}>{shown}</text>", escape(label), y + 15.0);
+            let shape = format!("<rect x={} y={y} width={width} height={BOX_HEIGHT} rx=4 />", x - width / 2);
+            let block = format!("<title>{}</title>{shape}<text x={x} y={}>{shown}</text>", escape(label), y + 15);
             self.open_link(&format!("%{label}"));
             self.html.extend([&block, "</a>"]);
         }
@@ -214,18 +214,19 @@ impl Page {
 
 /// The lines to show, each with its HTML tag.
 fn differences<'a>(old: &'a str, new: &'a str) -> Vec<(&'static str, &'a str)> {
-    let diff = TextDiff::configure().algorithm(Algorithm::Patience).diff_lines(old, new);
-    let context = if new.lines().count() <= LINES_SHOWN_WHOLE { LINES_SHOWN_WHOLE } else { LINES_OF_CONTEXT };
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.lines()));
+    let diff = TextDiff::from_slices(&old, &new);
+    let context = if new.len() <= LINES_SHOWN_WHOLE { LINES_SHOWN_WHOLE } else { LINES_OF_CONTEXT };
     let mut lines = Vec::new();
     for group in diff.grouped_ops(context) {
         lines.extend((!lines.is_empty()).then_some(("em", "...")));
-        lines.extend(group.iter().flat_map(|operation| diff.iter_changes(operation)).map(|change| {
+        lines.extend(group.iter().flat_map(|operation| operation.iter_changes(&old, &new)).map(|change| {
             let tag = match change.tag() {
                 ChangeTag::Equal => "span",
                 ChangeTag::Delete => "del",
                 ChangeTag::Insert => "ins",
             };
-            (tag, change.value().trim_end())
+            (tag, change.value())
         }));
     }
     lines
@@ -234,17 +235,17 @@ fn differences<'a>(old: &'a str, new: &'a str) -> Vec<(&'static str, &'a str)> {
 fn path(layout: &Layout, route: &Route) -> String {
     let (top, class) = (&layout.places[route.places[0]], if route.leads_back { "back" } else { "on" });
     if route.places.first() == route.places.last() {
-        let (x, y) = (top.x + top.width / 2.0, top.y + 5.0);
-        return format!("<path class=back d='M{x:.0} {y}c22 -8 22 20 0 12'/>");
+        let (x, y) = (top.x + top.width / 2, top.y + 5);
+        return format!("<path class=back d='M{x} {y}c22 -8 22 20 0 12'/>");
     }
     // An edge that leads back keeps to one side, so that it cannot hide its twin that leads on.
-    let aside = |index: usize| if route.leads_back { layout.places[index].width / 4.0 } else { 0.0 };
-    let mut curve = format!("M{:.0} ", top.x + aside(route.places[0]));
+    let aside = |index: usize| if route.leads_back { layout.places[index].width / 4 } else { 0 };
+    let mut curve = format!("M{} ", top.x + aside(route.places[0]));
     for (step, pair) in route.places.windows(2).enumerate() {
         let (from, to) = (&layout.places[pair[0]], &layout.places[pair[1]]);
         let (from_x, to_x, start) = (from.x + aside(pair[0]), to.x + aside(pair[1]), from.y + BOX_HEIGHT);
-        let (down, middle) = (if step == 0 { "" } else { "V" }, (start + to.y) / 2.0);
-        curve += &format!("{down}{start}C{from_x:.0} {middle} {to_x:.0} {middle} {to_x:.0} {}", to.y);
+        let (down, middle) = (if step == 0 { "" } else { "V" }, (start + to.y) / 2);
+        curve += &format!("{down}{start}C{from_x} {middle} {to_x} {middle} {to_x} {}", to.y);
     }
     format!("<path class={class} d='{curve}'/>")
 }
