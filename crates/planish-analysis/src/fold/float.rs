@@ -53,6 +53,18 @@ pub fn float_constant(m: &Module, ty: Type, value: f64) -> Option<Value> {
     Some(m.splat(ty, narrow(m, m.scalar_type(ty), wide)?))
 }
 
+/// A power by the multiplications that `llc` makes for `llvm.powi`, in their order. It is none for an exponent of zero.
+pub fn power_by_squaring(base: Value, exponent: u64, mut multiply: impl FnMut(Value, Value) -> Value) -> Option<Value> {
+    let (mut power, mut square) = (None, base);
+    for bit in 0..u64::BITS - exponent.leading_zeros() {
+        square = if bit == 0 { base } else { multiply(square, square) };
+        if exponent >> bit & 1 != 0 {
+            power = Some(power.map_or(square, |power| multiply(power, square)));
+        }
+    }
+    power
+}
+
 /// One over a float constant or splat, if that is exact.
 pub fn exact_reciprocal(m: &Module, value: Value) -> Option<Value> {
     let (ty, element) = (m.constant_type(value), m.splat_element(value)?);

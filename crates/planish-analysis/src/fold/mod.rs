@@ -14,7 +14,7 @@ mod tests;
 
 pub use address::{constant_address, gep_offset};
 pub use composite::shuffle_mask;
-pub use float::{exact_reciprocal, float_constant, float_value, fold_math};
+pub use float::{exact_reciprocal, float_constant, float_value, fold_math, power_by_squaring};
 pub use int::{int_binary, int_intrinsic, overflows};
 pub use intrinsic::{checked_operation, fold_intrinsic};
 pub use load::{constant_bytes, element_offset, load_from_constant, load_through};

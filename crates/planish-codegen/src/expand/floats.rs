@@ -1,6 +1,6 @@
 //! Floating-point intrinsics in terms of simpler ones. All are exact.
 
-use planish_analysis::fold::float_constant;
+use planish_analysis::fold::{float_constant, power_by_squaring};
 use planish_ir::Intrinsic::{self, *};
 use planish_ir::{Opcode, Predicate, Type, TypeKind, Value};
 
@@ -128,14 +128,8 @@ impl Expander<'_> {
         let one = self.float(base, 1.0);
         let power = match self.m.as_i64(exponent) {
             Some(known) => {
-                let (mut power, mut square, magnitude) = (None, base, known.unsigned_abs());
-                for bit in 0..u64::BITS - magnitude.leading_zeros() {
-                    square = if bit == 0 { base } else { self.binary(Opcode::FMul, square, square) };
-                    if magnitude >> bit & 1 != 0 {
-                        power = Some(power.map_or(square, |power| self.binary(Opcode::FMul, power, square)));
-                    }
-                }
-                power.unwrap_or(one)
+                let multiply = |left, right| self.binary(Opcode::FMul, left, right);
+                power_by_squaring(base, known.unsigned_abs(), multiply).unwrap_or(one)
             }
             None => {
                 let magnitude = self.call(Abs, &[exponent, Value::FALSE]);

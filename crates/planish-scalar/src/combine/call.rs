@@ -65,7 +65,8 @@ impl Rewriter<'_> {
                 self.set_operand(2, Value::TRUE)
             }
             BSwap | BitReverse => self.argument_of(self.operand(1), intrinsic).map(Outcome::Replace),
-            Pow | Floor | Ceil | Trunc | Round | Rint | NearbyInt => self.float_intrinsic(intrinsic),
+            Pow | Powi | Sqrt | FAbs | CopySign | MinNum | MaxNum | IsFpClass => self.float_intrinsic(intrinsic),
+            _ if Self::rounds(intrinsic) => self.float_intrinsic(intrinsic),
             _ => self.checked(intrinsic),
         })
     }

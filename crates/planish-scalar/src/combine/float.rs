@@ -1,7 +1,7 @@
 //! The folds of floats that are no rules, because they compute constants or depend on the format.
 
 use planish_analysis::fold::{exact_reciprocal, float_constant, float_value, fold_binary, fold_cast, fold_compare};
-use planish_ir::{Flags, Intrinsic, Opcode, Type, TypeKind, Value};
+use planish_ir::{Flags, Opcode, Type, TypeKind, Value};
 
 use super::{Outcome, Rewriter};
 
@@ -57,7 +57,7 @@ impl Rewriter<'_> {
     }
 
     /// `value` in the narrower type `ty`, if it is the extension of one.
-    fn unextended(&self, value: Value, ty: Type) -> Option<Value> {
+    pub(super) fn unextended(&self, value: Value, ty: Type) -> Option<Value> {
         let restores = |&narrow: &Value| fold_cast(self.m, Opcode::FpExt, narrow, self.type_of(value)) == Some(value);
         let source = self.matching(value, Opcode::FpExt).map(|[source]| source).filter(|&it| self.type_of(it) == ty);
         source.or_else(|| fold_cast(self.m, Opcode::FpTrunc, value, ty).filter(restores))
@@ -91,26 +91,5 @@ impl Rewriter<'_> {
         };
         let int = self.body.operand(inner, 0);
         (self.facts().width(int)? <= digits).then(|| Outcome::Replace(self.resize(extension, int, self.ty())))
-    }
-
-    /// `pow`, or an intrinsic that rounds, which does nothing the second time.
-    pub(super) fn float_intrinsic(&mut self, intrinsic: Intrinsic) -> Option<Outcome> {
-        let first = self.operand(1);
-        Some(Outcome::Replace(match intrinsic {
-            Intrinsic::Pow => self.power(first, self.operand(2))?,
-            _ => self.argument_of(first, intrinsic).map(|_| first)?,
-        }))
-    }
-
-    /// `pow` with an exponent that makes it a plain operation.
-    pub(super) fn power(&mut self, base: Value, exponent: Value) -> Option<Value> {
-        let (one, flags) = (float_constant(self.m, self.ty(), 1.0)?, self.operation().flags);
-        match exponent.is_constant().then(|| float_value(self.m, exponent))?? {
-            0.0 => Some(one),
-            1.0 => Some(base),
-            2.0 => Some(self.binary(Opcode::FMul, flags, base, base)),
-            -1.0 => Some(self.binary(Opcode::FDiv, flags, one, base)),
-            _ => None,
-        }
     }
 }

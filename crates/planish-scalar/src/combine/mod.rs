@@ -36,6 +36,7 @@ mod compare;
 mod conditions;
 mod distribute;
 mod float;
+mod float_call;
 mod library;
 mod matcher;
 mod memory;

@@ -19,7 +19,7 @@ enum Function {
     FirstSetBit,
 }
 
-pub(super) fn is_known(name: &[u8]) -> bool {
+pub fn is_math_function(name: &[u8]) -> bool {
     function_named(name).is_some()
 }
 
@@ -122,19 +122,33 @@ impl Rewriter<'_> {
     }
 
     fn math(&mut self, intrinsic: Intrinsic, arguments: &[Value], is_pure: bool) -> Option<Value> {
-        let (ty, flags) = (self.ty(), self.operation().flags);
+        let ty = self.ty();
         let is_well_typed =
             arguments.len() == intrinsic.info().parameters.len() && arguments.iter().all(|&it| self.type_of(it) == ty);
         if !ty.is_float() || !is_well_typed {
             return None;
         }
         if is_pure {
-            let call = self.builder().intrinsic(intrinsic, &[ty], arguments);
-            self.body.set_flags(call.as_inst()?, flags);
-            return Some(call);
+            return self.float_call(intrinsic, arguments);
         }
-        // Like LLVM, this gives up the range error of a square or a reciprocal.
-        fold_math(self.m, intrinsic, ty, arguments)
-            .or_else(|| (intrinsic == Intrinsic::Pow).then(|| self.power(arguments[0], arguments[1]))?)
+        fold_math(self.m, intrinsic, ty, arguments).or_else(|| self.cheaper_call(intrinsic, arguments))
+    }
+
+    /// Less work for a call that may set `errno`.
+    fn cheaper_call(&mut self, intrinsic: Intrinsic, arguments: &[Value]) -> Option<Value> {
+        let ty = self.ty();
+        match (intrinsic, arguments) {
+            (Intrinsic::Pow, &[base, exponent]) if base.is_constant() && float_value(self.m, base) == Some(2.0) => {
+                let (_, name) = [(Type::FLOAT, "exp2f"), (Type::DOUBLE, "exp2")].into_iter().find(|it| it.0 == ty)?;
+                self.call_library(name, ty, &[exponent])
+            }
+            // Like LLVM, this gives up the range error of a square or a reciprocal.
+            (Intrinsic::Pow, &[base, exponent]) => self.power(base, exponent),
+            (Intrinsic::Sqrt, &[wide]) => {
+                let root = self.call_library("sqrtf", Type::FLOAT, &[self.root_of_float(wide)?])?;
+                Some(self.builder().cast(Opcode::FpExt, root, ty))
+            }
+            _ => None,
+        }
     }
 }

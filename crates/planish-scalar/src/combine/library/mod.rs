@@ -8,6 +8,7 @@ use planish_analysis::fold::constant_bytes;
 use planish_ir::{AttrKind, AttrList, Call, CallingConv, Position, TailKind, Type, Value};
 use smallvec::SmallVec;
 
+pub(super) use self::math::is_math_function;
 use super::{Outcome, Rewriter};
 
 /// No function that is folded has a longer name.
@@ -35,7 +36,7 @@ impl<'a> Rewriter<'a> {
             [b's', b't', ..] | [b'm', b'e', b'm', ..] | b"bcmp" | b"bzero" => Self::string_function,
             [b'_', b'_', .., b'_', b'c', b'h', b'k'] => Self::checked_function,
             [.., b'p', b'r', b'i', b'n', b't', b'f'] | b"fputs" => Self::output_function,
-            _ if math::is_known(name) => Self::math_function,
+            _ if is_math_function(name) => Self::math_function,
             _ => return None,
         };
         let call = self.body.call(self.m, self.inst).filter(|call| self.is_builtin(call, name))?;
@@ -72,7 +73,7 @@ impl<'a> Rewriter<'a> {
     fn call_library(&mut self, name: &str, result: Type, arguments: &[Value]) -> Option<Value> {
         let callee = self.library_callee(name, result, arguments)?;
         let (m, call) = (self.m, self.builder().call(callee, arguments));
-        if WIDENS_INT.iter().any(|arch| m.target().arch.starts_with(arch)) {
+        if m.target().is_of_family(&WIDENS_INT) {
             let ints = (0..arguments.len()).filter(|&index| self.type_of(arguments[index]) == Type::I32);
             let widen = |list, index| m.add_attrs(list, Position::Param(index), [AttrKind::SExt.into()]);
             let attributes = ints.fold(AttrList::EMPTY, widen);
