@@ -24,7 +24,8 @@ impl Rewriter<'_> {
                 .rebuilt_vector()
                 .map(Outcome::Replace)
                 .or_else(|| self.drop_unused_input(opcode))
-                .or_else(|| self.broadcast()),
+                .or_else(|| self.broadcast())
+                .or_else(|| self.merge_shuffles()),
         }
     }
 
@@ -114,6 +115,20 @@ impl Rewriter<'_> {
             (u64::from(lanes.count_ones()) == count).then(|| self.m.zero(self.m.with_scalar_type(ty, Type::I32)))?;
         let one_lane = self.builder().emit(Operation::new(Opcode::InsertElement, ty), &[empty, scalar, first]);
         self.turn_into_plain(Opcode::ShuffleVector, Flags::empty(), &[one_lane.into(), empty, mask])
+    }
+
+    /// A shuffle of two shuffles of one vector is one shuffle.
+    fn merge_shuffles(&mut self) -> Option<Outcome> {
+        let [left, right, mask] = self.matching(self.inst.into(), Opcode::ShuffleVector)?;
+        let inputs =
+            |side| self.matching(side, Opcode::ShuffleVector).filter(|_| self.once(side)).map(|[a, b, _]| [a, b]);
+        let [source, unused] = inputs(left).filter(|&both| Some(both) == inputs(right) && both[1].is_poison())?;
+        let pick = |lane| {
+            let Lane::Of(side, lane) = self.earlier_lane(self.inst.into(), lane)? else { return None };
+            self.m.element(self.body.operand(side.as_inst()?, 2), lane)
+        };
+        let picks = (0..self.lane_count(mask)?).map(pick).collect::<Option<Vec<Value>>>()?;
+        self.set_operands(&[source, unused, self.m.aggregate(self.type_of(mask), &picks)])
     }
 
     fn drop_unused_input(&mut self, opcode: Opcode) -> Option<Outcome> {

@@ -56,7 +56,8 @@ pub fn row_length(plan: &Plan<'_>, first: &Access) -> u32 {
 fn packed_speed(plan: &Plan<'_>, target: &Target) -> Cost {
     let speed = |first: &Access| match row_length(plan, first) {
         length if first.is_store && length >= target.register_bits / target.bits(first.ty) => length.max(5),
-        length if length >= MIN_LOADED_ROW => length,
+        // The order of float sums is fixed, so short rows of them mostly stay scalar.
+        length if length >= MIN_LOADED_ROW << u32::from(first.ty.is_float()) => length,
         _ => 2,
     };
     plan.accesses.iter().map(speed).max().unwrap_or(2)

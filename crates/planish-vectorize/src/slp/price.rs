@@ -131,6 +131,8 @@ impl Pricer<'_> {
         let is_hopeful = body.ty(packed.inst).is_float() && tree.is_from_stores();
         let loners = outsiders(packed.inst).filter(|&user| !(is_hopeful && has_like(user)));
         let need = loners.map(|user| self.weight(body.block_of(user))).max().unwrap_or_default();
+        // The first lane is free, but extracting it alone would spoil a row of loads for the next tree.
+        let lane = if body.opcode(packed.inst) == Opcode::Load && tree.lanes > 2 { lane.max(1) } else { lane };
         need.min(self.weight(body.block_of(packed.inst))) * u64::from(self.target.move_lane(body.ty(packed.inst), lane))
     }
 
