@@ -80,23 +80,37 @@ impl Rewriter<'_> {
         [-1.0, 0.0, 1.0, 2.0].contains(&exponent).then(|| self.whole_power(base, exponent as i64))?
     }
 
-    /// `llvm.pow` of two, or to a small multiple of a half if it may be approximate.
+    /// `llvm.pow` of two or to a half, or to a small multiple of a half if it may be approximate.
     fn cheaper_power(&mut self) -> Option<Value> {
         let (base, exponent, flags) = (self.operand(1), self.operand(2), self.operation().flags);
         let number = |value: Value| value.is_constant().then(|| float_value(self.m, value))?;
         if number(base) == Some(2.0) && self.view().has_builtin("exp2") && !self.is_in_library() {
             return self.float_call(Intrinsic::Exp2, &[exponent]);
         }
-        let exponent = number(exponent).filter(|_| flags.contains(Flags::AFN))?;
+        let exponent = number(exponent)?;
+        let is_plain_root = flags.contains(Flags::NSZ | Flags::NINF);
+        if exponent == 0.5 && !is_plain_root {
+            return self.root_as_power(base);
+        }
+        (exponent == 0.5 || flags.contains(Flags::AFN)).then_some(())?;
         if exponent.fract() == 0.0 {
             return self.whole_power(base, exponent as i64);
         }
-        // The root of a negative zero or infinity is not its power.
-        (exponent.fract().abs() == 0.5 && flags.contains(Flags::NSZ | Flags::NINF)).then_some(())?;
+        (exponent.fract().abs() == 0.5 && is_plain_root).then_some(())?;
         let whole = self.whole_power(base, exponent.abs() as i64)?;
         let root = self.float_call(Intrinsic::Sqrt, &[base])?;
         let power = self.binary(Opcode::FMul, flags, whole, root);
         self.inverted_if(exponent < 0.0, power)
+    }
+
+    /// The power of a negative zero or infinity is positive, unlike its root.
+    fn root_as_power(&mut self, base: Value) -> Option<Value> {
+        let (m, ty, mut b) = (self.m, self.ty(), self.builder());
+        let (lowest, highest) = (float_constant(m, ty, f64::NEG_INFINITY)?, float_constant(m, ty, f64::INFINITY)?);
+        let root = b.intrinsic(Intrinsic::Sqrt, &[ty], &[base]);
+        let (root, is_lowest) =
+            (b.intrinsic(Intrinsic::FAbs, &[ty], &[root]), b.compare(Predicate::FOeq, base, lowest));
+        Some(b.select(is_lowest, highest, root))
     }
 
     fn whole_power(&mut self, base: Value, exponent: i64) -> Option<Value> {

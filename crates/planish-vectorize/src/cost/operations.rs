@@ -131,6 +131,7 @@ impl Target {
             Builtin(Minimum | Maximum | MinimumNum | MaximumNum) => 8,
             Builtin(Ctpop) if self.has_popcount => 1,
             Builtin(Floor | Ceil | Intrinsic::Trunc | Rint | NearbyInt | RoundEven) if self.has(Level::Sse41) => 1,
+            Builtin(Round) if self.has(Level::Sse41) => 4,
             Builtin(_) => LIBRARY_CALL,
         }
     }
