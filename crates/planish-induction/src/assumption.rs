@@ -1,4 +1,5 @@
-//! Taking it that narrow counters do not wrap, for a caller that will test this at run time.
+//! Taking it that narrow counters do not wrap, and that counters do not step over their ends, for a caller that will
+//! test this at run time.
 
 use planish_ir::Value;
 
@@ -20,12 +21,35 @@ pub struct Assumption {
     pub limits: (i128, i128),
 }
 
+/// That a counter meets its end, since the distance to it is a whole number of strides.
+#[derive(Clone, PartialEq, Debug)]
+pub struct WholeStrides {
+    /// A sum modulo `2^width`.
+    pub distance: Linear,
+    /// The bits of the counter.
+    pub width: u32,
+    /// The size of each step.
+    pub stride: i64,
+}
+
 impl Induction<'_> {
     /// Makes a new analysis assume that a counter does not wrap wherever that would let it be extended. Its results
-    /// then hold only for as many iterations as all its [assumptions](Self::assumptions) do.
+    /// then hold only for as many iterations as all its [assumptions](Self::assumptions) do, and only if its
+    /// [distances](Self::assumed_distances) are whole.
     #[must_use]
     pub fn assuming(self) -> Self {
         Induction { assumptions: Some(Vec::new()), ..self }
+    }
+
+    /// The distances that counts have been derived from so far.
+    pub fn assumed_distances(&self) -> &[WholeStrides] {
+        &self.assumed_distances
+    }
+
+    /// Fails if nothing may be assumed.
+    pub(crate) fn assume_whole(&mut self, distance: WholeStrides) -> Option<()> {
+        let may_hold = self.assumptions.is_some() && distance.distance.as_constant().is_none();
+        may_hold.then(|| self.assumed_distances.push(distance))
     }
 
     /// What has been assumed so far.

@@ -5,7 +5,7 @@ use planish_ir::{Block, Effects, Opcode, Predicate, Value};
 use smallvec::SmallVec;
 
 use crate::linear::Atom;
-use crate::{Affine, Count, Induction, Linear, Reading};
+use crate::{Affine, Count, Induction, Linear, Reading, WholeStrides};
 
 /// How many blocks between the latch and the header are searched for tests.
 const MAX_TEST_BLOCKS: usize = 24;
@@ -205,7 +205,9 @@ impl Induction<'_> {
             self.limit_travel(&exact, stride);
             return Some(Count::exact(width, exact, stride).without_remainder());
         }
-        (is_aligned || self.ends_in_first_lap(stride)).then_some(())?;
+        if !is_aligned && !self.ends_in_first_lap(stride) {
+            self.assume_whole(WholeStrides { distance: distance.clone(), width, stride })?;
+        }
         self.limit_count(((1 << width) - 1) / i128::from(stride));
         Some(Count::modular(width, &distance, stride).without_remainder())
     }

@@ -22,7 +22,7 @@ mod facts;
 mod linear;
 mod prove;
 
-pub use assumption::Assumption;
+pub use assumption::{Assumption, WholeStrides};
 pub use count::Count;
 pub use exits::ExitTest;
 pub use linear::{Affine, Linear, Reading};
@@ -49,6 +49,7 @@ pub struct Induction<'a> {
     outer_levels: u32,
     /// `None` if nothing may be assumed.
     assumptions: Option<Vec<Assumption>>,
+    assumed_distances: Vec<WholeStrides>,
 }
 
 impl<'a> Induction<'a> {
@@ -69,6 +70,7 @@ impl<'a> Induction<'a> {
             exits: Default::default(),
             outer_levels: 2,
             assumptions: None,
+            assumed_distances: Vec::new(),
         })
     }
 

@@ -1,6 +1,6 @@
 //! The tests that send a loop down its scalar path at run time.
 
-use planish_induction::{Assumption, Linear};
+use planish_induction::{Assumption, Linear, WholeStrides};
 use planish_ir::{Builder, Opcode, Predicate, Type, Value};
 
 use super::dependence::{Check, Dependences, Stream};
@@ -24,6 +24,14 @@ pub fn write_checks(
     for assumption in &plan.assumptions {
         let wraps = wraps(b, assumption, last);
         fails = b.arithmetic(Opcode::Or, fails, wraps);
+    }
+    for WholeStrides { distance, width, stride } in &plan.assumed_distances {
+        // The distance may be poison if another test ends the loop first.
+        let distance = distance.expand(b, Type::int(*width));
+        let distance = b.freeze(distance);
+        let rest = b.arithmetic(Opcode::URem, distance, b.int_like(distance, (*stride).into()));
+        let steps_over = b.test(Predicate::Ne, rest, b.int_like(rest, 0));
+        fails = b.arithmetic(Opcode::Or, fails, steps_over);
     }
     for (step, expected) in &plan.assumed_steps {
         let step = step.expand(b, plan.shape.index_type);

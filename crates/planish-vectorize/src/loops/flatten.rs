@@ -60,6 +60,7 @@ pub fn flatten<'f, 'm>(
         outputs: None,
         stop: None,
         assumptions: Vec::new(),
+        assumed_distances: Vec::new(),
         assumed_steps: Vec::new(),
         count_limit: None,
         conditional_blocks: SmallVec::new(),
@@ -269,6 +270,7 @@ impl<'m> Flattener<'_, '_, 'm> {
         close_cycles(&mut self.plan, &cycles, outputs, self.liberties.may_unfuse)?;
         self.withdraw_reassociation();
         self.plan.assumptions = self.assumed.assumptions().to_vec();
+        self.plan.assumed_distances = self.assumed.assumed_distances().to_vec();
         self.plan.schedule()?;
         Ok(self.plan)
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use planish_induction::{Affine, Assumption, Count, Linear};
+use planish_induction::{Affine, Assumption, Count, Linear, WholeStrides};
 use planish_ir::{Align, Block, GlobalId, Inst, Predicate, Type, Value};
 use smallvec::SmallVec;
 
@@ -161,6 +161,7 @@ pub struct Plan<'m> {
     pub stop: Option<NodeId>,
     /// What must be checked before the counters can be trusted.
     pub assumptions: Vec<Assumption>,
+    pub assumed_distances: Vec<WholeStrides>,
     /// Steps of addresses that are not constant, each with the value that it must be checked to have.
     pub assumed_steps: Vec<(Linear, i64)>,
     /// The most iterations that the vector loop can count, if that is a limit.
@@ -201,7 +202,7 @@ impl Plan<'_> {
 
     /// Whether something must be checked before the plan can be trusted.
     pub fn has_assumptions(&self) -> bool {
-        !self.assumptions.is_empty() || !self.assumed_steps.is_empty()
+        !self.assumptions.is_empty() || !self.assumed_distances.is_empty() || !self.assumed_steps.is_empty()
     }
 
     /// The mask of a load or store.

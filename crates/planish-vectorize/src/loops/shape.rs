@@ -116,8 +116,11 @@ impl Shape {
         if !is_acyclic || blocks.last() != Some(&latch) || forest.entry_edges(body, this).any(|it| is_fixed(it.block)) {
             return Err(IRREGULAR);
         }
-        let extends = |inst| matches!(body.opcode(inst), Opcode::ZExt | Opcode::SExt);
-        let may_be_assumed = || blocks.iter().flat_map(|&block| body.insts(block)).any(extends);
+        let needs_trust = |inst| match body.opcode(inst) {
+            Opcode::Phi => body.ty(inst).is_pointer(),
+            opcode => matches!(opcode, Opcode::ZExt | Opcode::SExt),
+        };
+        let may_be_assumed = || blocks.iter().flat_map(|&block| body.insts(block)).any(needs_trust);
         let is_helped = proven.backedge_counts().is_none() && may_be_assumed() && assumed.backedge_counts().is_some();
         let induction = if is_helped { assumed } else { proven };
         let tests = induction.exit_tests();

@@ -165,11 +165,19 @@ impl Generator {
         Some(Header { inductions, predicate, end: ends.swap_remove(0), form, counter: None })
     }
 
+    /// Perhaps a pointer of the loop, and an end of its own that it may meet first or step over.
+    fn second_end(&mut self, header: &Header, limit: usize) -> Option<(Place, Val)> {
+        let pointer = header.inductions.iter().rfind(|it| it.element.is_some()).filter(|_| self.one_in(3))?;
+        let (start, count) = (self.load(&pointer.place), self.count(self.size_type, limit));
+        let bytes = self.with_number("mul", &count, 2);
+        Some((pointer.place.clone(), self.offset(Ty::I8, &start, &bytes)))
+    }
+
     fn write_loop(&mut self, header: &Header, limit: usize, body: impl FnOnce(&mut Self)) {
         let [top, inside, latch, after] = ["loop", "body", "latch", "after"].map(|stem| self.name(stem));
         let variable = &header.inductions[0].place;
         // Both tests of a guarded loop have one style.
-        let style = self.rng.u32(..12);
+        let (style, second_end) = (self.rng.u32(..12), self.second_end(header, limit));
         match header.form {
             Form::Bottom | Form::BottomLate => self.jump(&inside),
             Form::Top | Form::Guarded => {
@@ -179,6 +187,12 @@ impl Generator {
             }
         }
         self.start_block(&inside);
+        if let Some((pointer, end)) = second_end {
+            let (pointer, onward) = (self.load(&pointer), self.name("onward"));
+            let goes_on = self.compare(Ne, &pointer, &end);
+            self.line(format_args!("br {goes_on}, label %{onward}, label %{after}"));
+            self.start_block(&onward);
+        }
         let before = self.load(variable);
         self.nested(|this| {
             this.scope.repeats *= limit;

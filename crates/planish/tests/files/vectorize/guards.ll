@@ -150,3 +150,22 @@ loop:
 done:
   ret void
 }
+
+; Either pointer may step over its end, as long as the other stops the loop.
+define void @two_ends(ptr noalias %in, ptr %in.end, ptr noalias %out, ptr %out.end) mustprogress {
+entry:
+  br label %loop
+loop:
+  %from = phi ptr [ %in, %entry ], [ %from.next, %loop ]
+  %to = phi ptr [ %out, %entry ], [ %to.next, %loop ]
+  %x = load i32, ptr %from
+  store i32 %x, ptr %to
+  %from.next = getelementptr inbounds i32, ptr %from, i64 1
+  %to.next = getelementptr inbounds i32, ptr %to, i64 1
+  %is.read = icmp eq ptr %from.next, %in.end
+  %is.full = icmp eq ptr %to.next, %out.end
+  %is.done = select i1 %is.read, i1 true, i1 %is.full
+  br i1 %is.done, label %done, label %loop
+done:
+  ret void
+}
