@@ -1,5 +1,5 @@
-//! Taking it that narrow counters do not wrap, and that counters do not step over their ends, for a caller that will
-//! test this at run time.
+//! Taking it that counters behave, for a caller that will test this at run time: that narrow ones do not wrap, that
+//! they do not step over their ends, and that a variable step is one.
 
 use planish_ir::Value;
 
@@ -35,7 +35,7 @@ pub struct WholeStrides {
 impl Induction<'_> {
     /// Makes a new analysis assume that a counter does not wrap wherever that would let it be extended. Its results
     /// then hold only for as many iterations as all its [assumptions](Self::assumptions) do, and only if its
-    /// [distances](Self::assumed_distances) are whole.
+    /// [distances](Self::assumed_distances) and [steps](Self::assumed_steps) are as assumed.
     #[must_use]
     pub fn assuming(self) -> Self {
         Induction { assumptions: Some(Vec::new()), ..self }
@@ -44,6 +44,21 @@ impl Induction<'_> {
     /// The distances that counts have been derived from so far.
     pub fn assumed_distances(&self) -> &[WholeStrides] {
         &self.assumed_distances
+    }
+
+    /// The variable steps that counts have been derived from so far, each with the value that it must have.
+    pub fn assumed_steps(&self) -> &[(Linear, i64)] {
+        &self.assumed_steps
+    }
+
+    /// A counter that rises by one, in place of one whose step is a plain variable.
+    pub(crate) fn with_assumed_step(&mut self, counter: Affine) -> Affine {
+        let is_variable = counter.step.constant_part() == 0 && matches!(counter.step.terms[..], [(_, 1)]);
+        if self.assumptions.is_none() || !is_variable {
+            return counter;
+        }
+        self.assumed_steps.push((counter.step, 1));
+        Affine { step: Linear::constant(1), ..counter }
     }
 
     /// Fails if nothing may be assumed.

@@ -162,7 +162,10 @@ impl Induction<'_> {
         self.f.body.defined_by(condition, Opcode::ICmp)?;
         let comparison = self.value_facts().comparison(condition, stays_if)?;
         let (left, right) = (self.affine(comparison.left)?, self.affine(comparison.right)?);
-        let test = Staying { width: self.width(comparison.left)?, comparison, left, right };
+        let width = self.width(comparison.left)?;
+        let is_index = right.is_invariant() && width <= self.f.module.data_layout().index_width(0);
+        let left = if is_index { self.with_assumed_step(left) } else { left };
+        let test = Staying { width, comparison, left, right };
         if self.exits.wants_only_constants {
             test.left.start.minus(&test.right.start)?.wrapped(test.width).as_constant()?;
         }

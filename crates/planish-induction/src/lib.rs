@@ -50,6 +50,7 @@ pub struct Induction<'a> {
     /// `None` if nothing may be assumed.
     assumptions: Option<Vec<Assumption>>,
     assumed_distances: Vec<WholeStrides>,
+    assumed_steps: Vec<(Linear, i64)>,
 }
 
 impl<'a> Induction<'a> {
@@ -71,6 +72,7 @@ impl<'a> Induction<'a> {
             outer_levels: 2,
             assumptions: None,
             assumed_distances: Vec::new(),
+            assumed_steps: Vec::new(),
         })
     }
 

@@ -35,6 +35,7 @@ pub fn write_checks(
     }
     for (step, expected) in &plan.assumed_steps {
         let step = step.expand(b, plan.shape.index_type);
+        let step = b.freeze(step);
         let differs = b.test(Predicate::Ne, step, b.int_like(step, (*expected).into()));
         fails = b.arithmetic(Opcode::Or, fails, differs);
     }

@@ -271,6 +271,7 @@ impl<'m> Flattener<'_, '_, 'm> {
         self.withdraw_reassociation();
         self.plan.assumptions = self.assumed.assumptions().to_vec();
         self.plan.assumed_distances = self.assumed.assumed_distances().to_vec();
+        self.plan.assumed_steps.extend_from_slice(self.assumed.assumed_steps());
         self.plan.schedule()?;
         Ok(self.plan)
     }

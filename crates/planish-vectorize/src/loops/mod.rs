@@ -135,7 +135,14 @@ impl<'m> Planner<'_, 'm> {
         let may_be_adjacent = strided.map(|access| price::row_length(&plan, access)).max() == Some(1);
         let guessed = may_be_adjacent.then(|| flatten(true)).and_then(Result::ok);
         let mut weigh = |plan| self.weigh(plan, blocks, &hints, wishes);
-        weigh(plan).or_else(|why| guessed.and_then(|plan| weigh(plan).ok()).ok_or(why))
+        let plain = weigh(plan);
+        // A wrong guess costs all that the plain plan would have gained.
+        let gains_much = |plain: &Decision<'_>| plain.width.halves_cost && plain.plan.assumed_steps.is_empty();
+        if plain.as_ref().is_ok_and(gains_much) {
+            plain
+        } else {
+            guessed.and_then(|plan| weigh(plan).ok()).map_or(plain, Ok)
+        }
     }
 
     fn weigh(

@@ -118,6 +118,9 @@ impl Shape {
         }
         let needs_trust = |inst| match body.opcode(inst) {
             Opcode::Phi => body.ty(inst).is_pointer(),
+            Opcode::Add => {
+                body.operands(inst).iter().any(|it| !it.is_constant() && forest.is_invariant(body, this, *it))
+            }
             opcode => matches!(opcode, Opcode::ZExt | Opcode::SExt),
         };
         let may_be_assumed = || blocks.iter().flat_map(|&block| body.insts(block)).any(needs_trust);

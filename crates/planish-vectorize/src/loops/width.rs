@@ -29,6 +29,8 @@ pub struct Width {
     pub epilogue: Option<u32>,
     /// With fewer iterations than this, only the scalar loop runs.
     pub threshold: u64,
+    /// Whether it is more than twice as fast as the scalar loop.
+    pub halves_cost: bool,
 }
 
 /// What the source asks for, or how the function is to be optimised.
@@ -95,7 +97,7 @@ impl Pricer<'_> {
             return Err("it has too few iterations");
         } else if let Some(lanes) = wishes.lanes {
             let lanes = 1 << (lanes * wishes.interleaving.unwrap_or(1)).min(most).ilog2();
-            return Ok(Width { lanes, epilogue: None, threshold: lanes.into() });
+            return Ok(Width { lanes, epilogue: None, threshold: lanes.into(), halves_cost: true });
         }
         let divides = |lanes: u32| {
             self.known_count() == shape.trip_count && shape.trip_count.is_some_and(|it| it % u64::from(lanes) == 0)
@@ -114,6 +116,11 @@ impl Pricer<'_> {
         if break_even > shape.max_trip_count {
             return Err("checking its pointers for overlap would cost more than it saves");
         }
-        Ok(Width { lanes, epilogue, threshold: break_even.max(epilogue.unwrap_or(lanes).into()) })
+        Ok(Width {
+            lanes,
+            epilogue,
+            threshold: break_even.max(epilogue.unwrap_or(lanes).into()),
+            halves_cost: 2 * self.iteration(lanes) < self.scalar * lanes,
+        })
     }
 }

@@ -105,9 +105,15 @@ impl Generator {
         let end = self.count(ty, limit);
         let start = if predicate == Ne || !self.one_in(3) { ty.number(0) } else { self.count(ty, limit) };
         let step = if predicate == Ne { 1 } else { self.pick(&[1, 1, 1, 1, 1, 2, 3, 4]) };
+        let step = if predicate != Ne && self.one_in(6) {
+            let is_one = self.condition();
+            self.select(&is_one, &ty.number(1), &ty.number(step + 1))
+        } else {
+            ty.number(step)
+        };
         let greatest =
             if matches!(predicate, Sle | Ule) { end.clone() } else { self.binary("add", &end, &ty.number(-1)) };
-        let (inductions, form) = (vec![self.induction(&start, ty.number(step))], self.tested_first());
+        let (inductions, form) = (vec![self.induction(&start, step)], self.tested_first());
         Some(Header { inductions, predicate, end, form, counter: Some((0, Some(greatest))) })
     }
 

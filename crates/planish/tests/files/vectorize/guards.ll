@@ -169,3 +169,18 @@ loop:
 done:
   ret void
 }
+
+; The count and the addresses are those of a step of one, which is tested.
+define void @variable_step(ptr %out, i64 %step, i64 %end) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr inbounds i32, ptr %out, i64 %i
+  store i32 7, ptr %at
+  %next = add nsw i64 %i, %step
+  %more = icmp slt i64 %next, %end
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
