@@ -21,6 +21,9 @@ const SMALL_INPUT_ROUNDS: usize = 5;
 /// With `-O2` the two sides would print or verify different numbers of times.
 const WATCHED: &str = "-passes=sroa,instcombine<no-verify-fixpoint>,simplifycfg,gvn,adce";
 
+const PLUGIN: &str = "a plugin's pass";
+const LIBRARY: &str = "the library's builder";
+
 const PROMOTING_PASSES: [&str; 2] = ["mem2reg", "sroa"];
 
 /// As LLVM's pipeline text. These get input that `sroa` has seen, or most would find nothing to do.
@@ -53,10 +56,10 @@ pub fn compare(rivals: &Rivals, filters: &[String]) -> Result<()> {
     let inputs = (0..INPUTS.len()).map(|column| prepare(rivals, column)).collect::<Result<Vec<_>>>()?;
     let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|filter| name.contains(filter));
     let mut features = features_of_opt(rivals);
-    if is_wanted("plugin") {
+    if is_wanted(PLUGIN) {
         features.push(plugin(rivals)?);
     }
-    if is_wanted("library") {
+    if is_wanted(LIBRARY) {
         features.push(library(rivals)?);
     }
     let mut table = Table::with_rows_of(&format!("{:24}", "feature"), "Times as fast as LLVM", COLUMNS);
@@ -158,7 +161,7 @@ fn plugin(rivals: &Rivals) -> Result<Feature<'_>> {
         with_theirs.arg("-load-pass-plugin").arg(&theirs).arg("-passes=count-calls");
         [with_ours, with_theirs]
     };
-    Ok(("a plugin's pass".to_owned(), Box::new(commands)))
+    Ok((PLUGIN.to_owned(), Box::new(commands)))
 }
 
 /// Builds a module of about as many bytes as the input has.
@@ -171,7 +174,7 @@ fn library(rivals: &Rivals) -> Result<Feature<'_>> {
         build.arg("build-ir").env("RAYON_NUM_THREADS", "1");
         rivals.writing([build, Command::new(&theirs)], |command| command.arg(functions.to_string()))
     };
-    Ok(("the library's builder".to_owned(), Box::new(commands)))
+    Ok((LIBRARY.to_owned(), Box::new(commands)))
 }
 
 impl Rivals {
